@@ -1,0 +1,13 @@
+vec3 srgb_to_linear(vec3 colour) {
+    vec3 curved = pow((colour + 0.055) / 1.055, vec3(2.4));
+    return mix(curved, colour / 12.92, lessThanEqual(colour, vec3(0.04045)));
+}
+
+vec3 linear_to_srgb(vec3 light) {
+    vec3 curved = 1.055 * pow(light, vec3(1.0 / 2.4)) - 0.055;
+    return mix(curved, light * 12.92, lessThanEqual(light, vec3(0.0031308)));
+}
+
+float brightest(vec3 light) {
+    return max(light.r, max(light.g, light.b));
+}
