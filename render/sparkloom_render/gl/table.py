@@ -53,8 +53,7 @@ class Table:
                 f"This driver cannot draw {self.rows:,} particles at once.",
                 f"Keep those that share a look under {self._most // columns:,}.",
             )
-        if needed > self._capacity:
-            self._capacity = min(needed * 3 // 2, self._most)
         GL.glBindBuffer(GL.GL_TEXTURE_BUFFER, self._buffer)
-        # Asking for the same size again lets the driver reuse memory without waiting for the last frame.
-        GL.glBufferData(GL.GL_TEXTURE_BUFFER, self._capacity * FLOAT_BYTES, None, GL.GL_STREAM_DRAW)
+        if needed > self._capacity:  # fresh memory costs ten times the copy, so it is kept
+            self._capacity = min(needed * 3 // 2, self._most)
+            GL.glBufferData(GL.GL_TEXTURE_BUFFER, self._capacity * FLOAT_BYTES, None, GL.GL_STREAM_DRAW)

@@ -5,6 +5,7 @@ from collections.abc import Mapping, Sequence
 from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
 from sparkloom_render.gl import GL
 from sparkloom_render.gl.table import Column, Table
@@ -54,8 +55,7 @@ class Painter(ABC):
             nearness = np.concatenate(
                 [np.einsum("ij,j->i", layer.particles.position, back) for layer in self._layers]
             )
-        # Stable, so that particles at one depth keep their birth order and do not flicker.
-        order = np.argsort(nearness, kind="stable").astype(np.int32)
+        order = ascending_rows(nearness)
         self.depth = view.depth((0, 0, 0)) - float(nearness[order[len(order) // 2]])
         self._sorted_for = view
         GL.glBindVertexArray(self._vertices)
@@ -85,3 +85,15 @@ class Painter(ABC):
         self._table.release()
         GL.glDeleteBuffers(1, [self._order])
         GL.glDeleteVertexArrays(1, [self._vertices])
+
+
+def ascending_rows(values: Column) -> NDArray[np.int32]:
+    """A stable argsort, so that particles at one depth keep their birth order and do not flicker.
+
+    Sorting integers that hold the value above the row is several times quicker than numpy's own.
+    """
+    bits = values.view(np.int32)
+    keys = np.where(bits < 0, -(bits & 0x7FFFFFFF), bits).astype(np.int64) << 32
+    keys |= np.arange(len(values))
+    keys.sort()
+    return keys.astype(np.int32)

@@ -6,7 +6,7 @@ flat in vec4 paint;
 
 #ifdef PICKING
 
-const float FAINTEST_EDGE = 0.05;
+const float FAINTEST_EDGE = 0.02;
 const float FAINTEST_PAINT = 0.001;  // in linear light: about three steps of sRGB above black
 
 uniform int painter;

@@ -1,7 +1,7 @@
-const vec3 LINE = vec3(0.046, 0.052, 0.068);  // linear light
-const vec3 X_AXIS = vec3(0.22, 0.045, 0.05);
-const vec3 Z_AXIS = vec3(0.04, 0.09, 0.26);
-const float MINOR = 0.3;  // the strength of nine lines in ten
+const vec3 LINE = vec3(0.1, 0.112, 0.145);  // linear light
+const vec3 X_AXIS = vec3(0.3, 0.07, 0.075);
+const vec3 Z_AXIS = vec3(0.06, 0.13, 0.36);
+const float MINOR = 0.4;  // the strength of nine lines in ten
 
 uniform float spacing;  // of the finest lines, in metres
 uniform float fading;   // from 0 to 1 as the finest lines give way to the next
@@ -25,7 +25,7 @@ float lines(float apart, vec2 pixels_per_metre) {
 void main() {
     vec2 across = dFdx(ground), up = dFdy(ground);
     vec2 pixels_per_metre = inversesqrt(across * across + up * up + 1e-20);
-    float fine = lines(spacing, pixels_per_metre) * MINOR * (1.0 - fading) * (1.0 - fading);
+    float fine = lines(spacing, pixels_per_metre) * MINOR * (1.0 - fading * fading) * (1.0 - fading);
     float middle = lines(10.0 * spacing, pixels_per_metre) * mix(1.0, MINOR, fading);
     float coarse = lines(100.0 * spacing, pixels_per_metre);
     vec2 axes = line_profile(abs(ground) * pixels_per_metre);

@@ -9,6 +9,7 @@ void main() {
     deposit(inside.x * inside.y);
 #else
     float falloff = max(1.0 - dot(place, place), 0.0);
-    deposit(falloff * falloff);
+    falloff *= falloff;
+    deposit(falloff * falloff);  // steep in linear light, to look gentle in sRGB
 #endif
 }

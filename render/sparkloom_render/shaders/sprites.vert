@@ -7,7 +7,7 @@ const int POSITION = 0, COLOUR = 3, ALPHA = 6, SIZE = 7, ROTATION = 8;
 #ifdef TEXTURE_SQUARE
 const float SMALLEST_RADIUS = 1.0, MARGIN = 0.5;
 #else
-const float SMALLEST_RADIUS = 1.5, MARGIN = 0.0;
+const float SMALLEST_RADIUS = 1.75, MARGIN = 0.0;
 #endif
 const float LARGEST_RADIUS = 1e6;
 const vec4 OUT_OF_SIGHT = vec4(2.0, 2.0, 2.0, 1.0);
