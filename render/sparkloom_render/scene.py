@@ -24,8 +24,9 @@ class Scene:
         spare, self._painters, self._frame = self._painters, {}, None
         try:
             for look, layers in batches.items():
-                self._painters[look] = spare.pop(look, None) or PAINTERS[layers[0].type](layers[0].params)
-                self._painters[look].load(layers)
+                painter = spare.pop(look) if look in spare else PAINTERS[layers[0].type](layers[0].params)
+                self._painters[look] = painter
+                painter.load(layers)
         finally:
             for painter in spare.values():
                 painter.release()

@@ -14,7 +14,7 @@ __all__ = ["GL", "require_context"]
 
 def require_context() -> None:
     """Raises GraphicsError unless a context of version 3.3 or later is current."""
-    if not (platform.GetCurrentContext() and GL.glGetString):
+    if not (platform.GetCurrentContext() and bool(GL.glGetString)):  # false with no GL library
         raise GraphicsError("There is no OpenGL context to draw with.")
     version = GL.glGetString(GL.GL_VERSION).decode().split()[0]
     if not version[0].isdigit() or [int(part) for part in version.split(".")[:2]] < [3, 3]:

@@ -1,0 +1,34 @@
+"""`sparkloom check FILE...`."""
+
+import argparse
+
+import sparkloom_sim as sl
+from sparkloom_editor.cli.effects import FILE_HELP, counted, effect_path, load_sound_effect
+from sparkloom_editor.cli.messages import CommandError, report
+
+SUMMARY = "validate effects and print a summary of each"
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("files", metavar="FILE", nargs="+", type=effect_path, help=FILE_HELP)
+
+
+def run(options: argparse.Namespace) -> int:
+    status = 0
+    for path in options.files:
+        try:
+            print(f"{path}: ok: {_summary(load_sound_effect(path))}")
+        except CommandError as error:
+            report("error", error)
+            status = 1
+    return status
+
+
+def _summary(effect: sl.Effect) -> str:
+    settings = effect.settings
+    emitters = sum(node.type == "emitter" for node in effect.nodes)
+    return (
+        f'"{effect.name}", {counted(len(effect.nodes), "node")} ({counted(emitters, "emitter")}), '
+        f"{counted(len(effect.links), 'wire')}, {settings.duration:g} s at {settings.fps:g} fps"
+        f"{', looping' if settings.loop else ''}"
+    )
