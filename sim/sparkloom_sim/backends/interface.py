@@ -1,0 +1,59 @@
+"""What the runtime asks of a back end, and the storage that they share."""
+
+from collections.abc import Hashable, Sequence
+from typing import Protocol, TypeAlias
+
+import numpy as np
+from numpy.typing import NDArray
+
+from sparkloom_sim.expr.program import Kernel
+
+Words: TypeAlias = NDArray[np.int32]
+Records: TypeAlias = dict[Hashable, Words]
+
+SPARE_ROWS = 16  # a vector loop may read and write this far past its last row
+
+
+class Columns:
+    """One contiguous run of 32-bit words for each column. Floats are stored as their bits."""
+
+    def __init__(self, count: int, capacity: int) -> None:
+        # An odd number of cache lines apart, so that the columns do not compete for the same cache sets.
+        self.stride = (-(-(capacity + SPARE_ROWS) // 16) | 1) * 16
+        self.capacity = capacity
+        self.words: Words = np.zeros((count, self.stride), np.int32)
+        self.address = self.words.ctypes.data
+
+
+class Runner(Protocol):
+    def __call__(
+        self, source: Columns, first: int, target: Columns, to: int, count: int, step: int, shortfall: float
+    ) -> Records:
+        """Runs a kernel on `count` rows from `first`, and writes its outputs from row `to`.
+
+        Returns each queue that is not empty. A record is the row's offset from `first`, then its fields.
+        Records are in order of row, and one row's records are in the order that they were made.
+        """
+        ...
+
+
+class Backend(Protocol):
+    def load(self, kernel: Kernel, source: Sequence[str], target: Sequence[str]) -> Runner:
+        """`source` and `target` name the columns of what the runner will read and write."""
+        ...
+
+    def close_gaps(self, columns: Columns, first: int, dead: Words) -> None:
+        """Removes rows `first + dead` (ascending) by moving earlier rows up. Order is kept."""
+        ...
+
+
+def collect(kernel: Kernel, batches: Sequence[tuple[int, Words]]) -> Records:
+    """Joins (queue number, records) pairs into what a Runner returns."""
+    records = {}
+    for number, name in enumerate(kernel.queues):
+        if parts := [batch for queue, batch in batches if queue == number]:
+            joined = np.concatenate(parts) if len(parts) > 1 else parts[0]
+            rows = joined[:, 0]
+            in_order = not np.count_nonzero(rows[1:] < rows[:-1])
+            records[name] = joined if in_order else joined[rows.argsort(kind="stable")]
+    return records

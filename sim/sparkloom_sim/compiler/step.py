@@ -1,0 +1,111 @@
+"""Traces one step of one particle, phase by phase: forces, constraints, collisions, death, events."""
+
+from collections.abc import Sequence
+from functools import reduce
+from operator import or_
+
+from sparkloom_sim.compiler import layout
+from sparkloom_sim.compiler.stream import Stream
+from sparkloom_sim.expr.control import record
+from sparkloom_sim.expr.maths import INFINITY
+from sparkloom_sim.expr.trace import TRUE, ZERO, Expr, Kind, choose, clamp, constant, maximum, minimum
+from sparkloom_sim.expr.vectors import leaves
+from sparkloom_sim.nodes import Force, Killer, Modifier, Particle, Push
+from sparkloom_sim.nodes.colliders import Collider
+from sparkloom_sim.nodes.collision import collide
+from sparkloom_sim.nodes.flight import Event, Flight
+from sparkloom_sim.nodes.integrators import INTEGRATORS, State
+from sparkloom_sim.nodes.roles import Constraint, Ending, Watcher
+
+_RUNAWAY = 1e15  # a particle this far or fast is lost: its squares are about to overflow
+
+
+def trace_step(stream: Stream, flight: Flight) -> dict[str, Expr]:
+    """Every component of the particle after the step, with what nodes remember. Records deaths and events."""
+    emitter = stream.emitter.id
+    suspects = [
+        (node, (born.position, born.velocity)) for node, born in stream.birth_suspects if flight.newborn
+    ]
+    if flight.newborn:
+        flight.fire(emitter, "on_birth", _is_sound(suspects[-1][1]), lambda: Event(flight.start, ZERO))
+
+    end, drag_rate = INTEGRATORS[stream.tracer.wiring.effect.settings.integrator](
+        lambda elapsed, state: [push for _, push in _pushes(stream, flight.at(elapsed, *state))],
+        State(flight.stored.position, flight.stored.velocity),
+        flight.duration,
+    )
+    flight.leg = flight.leg._replace(end_position=end.position, end_velocity=end.velocity)
+    blamed: list[tuple[str, object]] = [*suspects, *_pushes(stream, flight.start)]
+    for modifier in stream.each(Modifier, flight.stored):
+        if _apply(stream, modifier, flight):
+            blamed.append((modifier.id, flight.leg))
+    for constraint in stream.each(Constraint, flight.stored):
+        flight.leg = constraint.at(flight.end).constrain(flight)
+
+    hard = [collider for collider in stream.each(Collider, flight.end) if collider.response != "soft"]
+    outcome = collide(flight, hard, drag_rate)
+    flight.leg, flight.stored = outcome.leg, flight.stored.replace(lifetime=outcome.lifetime)
+
+    last = flight.end
+    too_old = last.age >= last.lifetime
+    old_at = clamp(last.lifetime - flight.start.age, outcome.leg.elapsed, flight.duration)
+    endings = [
+        Ending(too_old, choose(too_old, old_at, INFINITY)),
+        Ending(outcome.killed, choose(outcome.killed, outcome.leg.elapsed, INFINITY)),
+        *(
+            stream.tracer.guarded(killer.id, lambda: killer.ending(flight), Ending(~TRUE, INFINITY))
+            for killer in stream.each(Killer, last)
+        ),  # noqa: B023
+    ]
+    dies = reduce(or_, [ending.dies for ending in endings])
+    until = reduce(minimum, [ending.elapsed for ending in endings], flight.duration)
+    sound = _is_sound((last.position, last.velocity))
+    for watcher in stream.each(Watcher, last):
+        watcher.watch(flight, choose(sound, until, -INFINITY))
+    flight.fire(emitter, "on_death", dies & sound, lambda: Event(flight.along(until), until))
+    record(layout.DEATHS, dies | ~sound, dict)
+    _blame(emitter, blamed, ~sound)
+
+    stored = flight.stored.replace(position=last.position, velocity=last.velocity)
+    if not stream.steady_spin:
+        stored = stored.replace(
+            rotation=stored.rotation + flight.along(flight.duration * 0.5).spin * flight.duration
+        )
+    return layout.flatten(stored) | flight.memory
+
+
+def _pushes(stream: Stream, particle: Particle) -> list[tuple[str, Push]]:
+    pushes = [
+        (force.id, stream.tracer.guarded(force.id, force.scaled_push, Push()))
+        for force in stream.each(Force, particle)
+    ]
+    return pushes + [
+        (node.id, node.cushion()) for node in stream.each(Collider, particle) if node.response == "soft"
+    ]
+
+
+def _apply(stream: Stream, modifier: Modifier, flight: Flight) -> bool:
+    """Makes a modifier's change for this step. Returns whether it moved the particle."""
+    leg, start = flight.leg, flight.stored
+    before = start.replace(position=leg.end_position, velocity=leg.end_velocity)
+    after = stream.tracer.guarded(modifier.id, lambda: modifier.at(flight.end).each_step(before), before)
+    flight.stored = after.replace(position=start.position, velocity=start.velocity)
+    flight.leg = leg._replace(end_position=after.position, end_velocity=after.velocity)
+    return flight.leg != leg
+
+
+def _is_sound(values: object) -> Expr:
+    return abs(sum(leaves(values), ZERO)) < _RUNAWAY
+
+
+def _blame(emitter: str, suspects: Sequence[tuple[str, object]], broken: Expr) -> None:
+    """Records the first node whose own result was unsound or, failing that, the one with the largest."""
+
+    def culprit() -> dict[str, Expr]:
+        found, worst = constant(0, Kind.INT), ZERO
+        for place, (_, values) in enumerate(suspects, start=1):
+            size = minimum(abs(sum(leaves(values), ZERO)), _RUNAWAY)
+            found, worst = choose(size > worst, constant(place, Kind.INT), found), maximum(worst, size)
+        return {"suspect": found}
+
+    record(layout.Broken((emitter, *[node for node, _ in suspects])), broken, culprit)

@@ -1,0 +1,126 @@
+"""Compiles one emitter and its path: which columns it stores, and the kernels that fill and read them."""
+
+from __future__ import annotations
+
+from collections.abc import Hashable, Mapping
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any, NamedTuple
+
+from sparkloom_sim.compiler import layout
+from sparkloom_sim.compiler.births import BirthPlan, plan_births
+from sparkloom_sim.compiler.step import trace_step
+from sparkloom_sim.compiler.stream import Stream
+from sparkloom_sim.compiler.tracer import Tracer
+from sparkloom_sim.expr.analysis import columns_read
+from sparkloom_sim.expr.control import Scope, tracing
+from sparkloom_sim.expr.lowering import lower
+from sparkloom_sim.expr.program import Kernel
+from sparkloom_sim.expr.trace import SHORTFALL, Expr, Kind, column
+from sparkloom_sim.expr.vectors import Value, leaves
+from sparkloom_sim.nodes import Particle
+from sparkloom_sim.nodes.colliders import Collider
+from sparkloom_sim.nodes.emission import MOST_IN_A_CYCLE, MOST_PARTICLES
+from sparkloom_sim.nodes.emitter import Emitter
+from sparkloom_sim.nodes.flight import Flight
+from sparkloom_sim.nodes.roles import Renderer
+
+Look = Mapping[str, Value]  # what a frame can tell about a particle, by attribute
+SHOWN = (
+    "id",
+    "parent",
+    "age",
+    "lifetime",
+    "position",
+    "velocity",
+    "size",
+    "colour",
+    "mass",
+    "weight",
+    "rotation",
+    "spin",
+    "owner",
+)
+_MOVING = tuple(f"{name}.{axis}" for name in ("position", "velocity") for axis in "xyz")
+
+
+class Drawing(NamedTuple):
+    node: str
+    type: str
+    params: Mapping[str, Any]
+    look: int  # its place in the system's looks
+
+
+@dataclass(frozen=True, eq=False)
+class System:
+    emitter: str
+    columns: tuple[str, ...]
+    step: Kernel  # advances the rows of the pool, in place
+    spawn: Kernel  # makes rows from what the runtime tells it, and advances them from their birth
+    births: BirthPlan | None  # None if it is triggered
+    cap: int
+    parents: tuple[str, ...]
+    looks: tuple[Look, ...]  # the first is that at the end of the path
+    drawings: tuple[Drawing, ...]
+
+    @cached_property
+    def fingerprint(self) -> Hashable:
+        """Covers all that motion, births and deaths depend on, and no look."""
+        births = self.births and self.births.fingerprint
+        return self.emitter, self.step.fingerprint, self.spawn.fingerprint, births, self.cap
+
+
+def compile_system(tracer: Tracer, emitter: Emitter) -> System:
+    wiring, stream = tracer.wiring, Stream(tracer, emitter)
+    born = layout.flatten(stream.born)
+
+    # A component is stored if steps change it, or read it and it differs between particles.
+    # Any other is worked out again from the particle's id whenever a frame is read.
+    changing = {*_MOVING, *stream.written()}
+    if any(node.is_on("life_loss") for node in stream.each(Collider, stream.born)):
+        changing.add("lifetime")
+    candidates = {
+        name: column(name) for name, value in born.items() if name in changing or columns_read([value])
+    }
+    with tracing(Scope()) as scope:
+        duration = tracer.clock.step_length - SHORTFALL
+        flight = Flight(stream, layout.with_components(stream.born, candidates), duration, newborn=False)
+        after = trace_step(stream, flight)
+    step = lower(
+        {name: value for name, value in after.items() if name in changing or name in flight.memory}, scope
+    )
+    stored = {name: value for name, value in candidates.items() if name in changing or name in step.inputs}
+
+    particle = stream.aged(layout.with_components(stream.born, stored), SHORTFALL)
+    looks, drawings = _looks(stream, particle, len(wiring.parents(emitter.id)) > 1)
+    read = columns_read(part for look in looks for value in look.values() for part in leaves(value))
+    columns = tuple(dict.fromkeys([*_MOVING, *sorted({*read, *step.inputs, *step.outputs})]))
+
+    with tracing(Scope()) as scope:
+        first = trace_step(stream, Flight(stream, stream.born, layout.BIRTH_LEAD - SHORTFALL, newborn=True))
+    spawn = lower({name: first[name] if name in first else column(name, Kind.INT) for name in columns}, scope)
+
+    cap = emitter.stored("cap")
+    if cap is None:
+        cap = MOST_IN_A_CYCLE if emitter.id in wiring.descendants(emitter.id) else MOST_PARTICLES
+    births = None if emitter.triggered else plan_births(emitter)
+    return System(emitter.id, columns, step, spawn, births, cap, wiring.parents(emitter.id), looks, drawings)
+
+
+def _looks(
+    stream: Stream, particle: Particle, several_parents: bool
+) -> tuple[tuple[Look, ...], tuple[Drawing, ...]]:
+    def look(before: str | None) -> Look:
+        seen = stream.modified(particle, before)
+        extra: dict[str, Expr] = {"parent_emitter": layout.PARENT_EMITTER} if several_parents else {}
+        return {**{name: getattr(seen, name) for name in SHOWN}, **extra, **seen.custom}
+
+    looks, drawings, nodes = [look(None)], [], stream.nodes
+    for place, node in enumerate(nodes):
+        if isinstance(node, Renderer):
+            is_last = all(isinstance(later, Renderer) for later in nodes[place:])
+            if not is_last:
+                looks.append(look(node.id))
+            params = stream.tracer.wiring.effect.by_id[node.id].params
+            drawings.append(Drawing(node.id, node.type, params, 0 if is_last else len(looks) - 1))
+    return tuple(looks), tuple(drawings)

@@ -1,0 +1,86 @@
+"""Gives nodes their view of the graph while their maths is traced, and contains their failures."""
+
+from collections.abc import Callable
+from typing import Any, TypeVar
+
+from sparkloom_sim.compiler.wiring import Wiring
+from sparkloom_sim.errors import Diagnostic, EffectError
+from sparkloom_sim.expr.control import current_scope
+from sparkloom_sim.expr.vectors import Value
+from sparkloom_sim.nodes import NodeType, Particle, ValueSource
+from sparkloom_sim.nodes.particle import Clock
+
+T = TypeVar("T")
+MOST_VALUE_DEPTH = 64
+
+
+class Tracer:
+    def __init__(self, wiring: Wiring) -> None:
+        self.wiring = wiring
+        self.diagnostics: dict[Diagnostic, None] = {}  # an ordered set
+        self.touched: set[str] = set()  # the nodes that the trace depends on
+        self._usable: dict[str, bool] = {}
+        self._values: dict[tuple[object, ...], tuple[Value | None, Particle]] = {}
+        self._depth = 0
+
+    @property
+    def clock(self) -> Clock:
+        return self.wiring.clock
+
+    def node(self, node_id: str, particle: Particle) -> NodeType | None:
+        """The node, or None if it cannot run, in which case a diagnostic says why."""
+        self.touched.add(node_id)
+        stored = self.wiring.effect.by_id[node_id]
+        if stored.declaration is None:
+            return None
+        node: NodeType = stored.declaration(self, node_id, particle)
+        if node_id not in self._usable:
+            self._usable[node_id] = True
+            self._usable[node_id] = self.guarded(node_id, lambda: self._check(node), False)
+        return node if self._usable[node_id] else None
+
+    def _check(self, node: NodeType) -> bool:
+        if warning := node.check():
+            self.diagnostics[Diagnostic(node.id, "warning", warning)] = None
+        return True
+
+    def guarded(self, node_id: str, work: Callable[[], T], fallback: T) -> T:
+        """What a node's method gives or, if it fails, `fallback` and a diagnostic on that node."""
+        try:
+            return work()
+        except EffectError as error:
+            reason = error.reason
+        except Exception as error:  # a node from another package may fail in any way
+            reason = f"failed with {type(error).__name__}: {error}"
+        self.diagnostics[Diagnostic(node_id, "error", reason)] = None
+        return fallback
+
+    def stored(self, node: str, param: str) -> Any:
+        return self.wiring.effect.by_id[node].params[param]
+
+    def is_wired(self, node: str, port: str) -> bool:
+        return any(link.input == port for link in self.wiring.entering[node])
+
+    def wired(self, node: str, param: str, particle: Particle) -> Value | None:
+        """What a wire brings. A wire from a broken node brings nothing, so the parameter's own value counts."""
+        link = next((link for link in self.wiring.entering[node] if link.input == param), None)
+        if link is None:
+            return None
+        key = (link.source, link.output, id(particle), current_scope())
+        if key not in self._values:
+            self._depth += 1
+            value = self.guarded(link.source, lambda: self._result(link.source, link.output, particle), None)
+            self._depth -= 1
+            self._values[key] = value, particle  # keeps the particle alive, so that its id stays its own
+        return self._values[key][0]
+
+    def _result(self, node_id: str, port: str, particle: Particle) -> Value | None:
+        if self._depth > MOST_VALUE_DEPTH:
+            raise EffectError(
+                f"is more than {MOST_VALUE_DEPTH} value nodes away from where its value is used."
+            )
+        source = self.node(node_id, particle)
+        return source.result(port) if isinstance(source, ValueSource) else None
+
+    def camera(self, particle: Particle) -> NodeType | None:
+        return self.node(self.wiring.cameras[0], particle) if self.wiring.cameras else None

@@ -1,0 +1,164 @@
+"""The immutable effect. Each edit returns a new one, or raises EffectError and changes nothing."""
+
+from __future__ import annotations
+
+import itertools
+import os
+import re
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+from pathlib import Path
+from types import MappingProxyType
+from typing import Any
+
+from sparkloom_sim.document.graph import Link, Node, check_links, exclusive_end, wire_of
+from sparkloom_sim.document.settings import SETTINGS, Settings
+from sparkloom_sim.errors import EffectError, suggest
+from sparkloom_sim.nodes import Wire, catalogue
+from sparkloom_sim.params import Asset, Param, Text
+
+MOST_NODES = 5000
+NAME = Text("Untitled", "What the effect is called.").changed(name="name")
+
+
+@dataclass(frozen=True)
+class Effect:
+    name: str = NAME.default
+    settings: Settings = field(default_factory=Settings)
+    nodes: tuple[Node, ...] = ()
+    links: tuple[Link, ...] = ()
+    folder: Path = field(default_factory=Path, compare=False)  # where relative asset paths start
+
+    @cached_property
+    def by_id(self) -> Mapping[str, Node]:
+        return {node.id: node for node in self.nodes}
+
+    def node(self, node_id: str) -> Node:
+        if node_id not in self.by_id:
+            raise EffectError(f"there is no node '{node_id}'. {suggest(node_id, self.by_id)}")
+        return self.by_id[node_id]
+
+    def wire(self, link: Link) -> Wire:
+        """What a link carries."""
+        return wire_of(self.by_id, link)
+
+    def wired_inputs(self, node_id: str) -> frozenset[str]:
+        return frozenset(link.input for link in self.links if link.target == node_id)
+
+    def unused_id(self, stem: str) -> str:
+        names = itertools.chain([stem], (f"{stem}_{number}" for number in itertools.count(2)))
+        return next(name for name in names if name not in self.by_id)
+
+    def with_name(self, name: str) -> Effect:
+        return replace(self, name=NAME.parse(name))
+
+    def with_setting(self, name: str, value: Any) -> Effect:
+        return replace(
+            self, settings=replace(self.settings, **parse_params(SETTINGS, {name: value}, self.folder))
+        )
+
+    def with_param(self, node_id: str, name: str, value: Any) -> Effect:
+        """`value` is spelled as in a file, or is a Range, Keys or tuple of Key."""
+        node = self.node(node_id)
+        if node.declaration is None:
+            raise EffectError(f"its type, '{node.type}', is unknown.", node=node_id)
+        changed = parse_params(node.declaration.params, {name: value}, self.folder, node_id)
+        return self._with_changed(
+            {node_id: replace(node, params=MappingProxyType({**node.params, **changed}))}
+        )
+
+    @property
+    def parameters(self) -> dict[str, Any]:
+        """The exposed parameters: the value of each Parameter node, by its name."""
+        return {node.params["name"]: node.params[node.params["kind"]] for node in self._parameter_nodes()}
+
+    def with_parameter(self, name: str, value: Any) -> Effect:
+        """Sets every Parameter node of that name."""
+        if name not in self.parameters:
+            raise EffectError(f"the effect exposes no parameter '{name}'. {suggest(name, self.parameters)}")
+        effect = self
+        for node in self._parameter_nodes():
+            if node.params["name"] == name:
+                effect = effect.with_param(node.id, node.params["kind"], value)
+        return effect
+
+    def _parameter_nodes(self) -> list[Node]:
+        return [node for node in self.nodes if node.type == "parameter"]
+
+    def with_positions(self, positions: Mapping[str, tuple[float, float]]) -> Effect:
+        """Moves nodes in the graph view."""
+        return self._with_changed(
+            {id: replace(self.node(id), at=(float(x), float(y))) for id, (x, y) in positions.items()}
+        )
+
+    def with_node(
+        self, node_id: str, type: str, at: tuple[float, float] | None = None, /, **params: Any
+    ) -> Effect:
+        if type not in catalogue():
+            raise EffectError(f"unknown node type '{type}'. {suggest(type, catalogue())}", node=node_id)
+        nodes = (*self.nodes, make_node(node_id, type, params, at, self.folder))
+        check_nodes(nodes)
+        return replace(self, nodes=nodes)
+
+    def without_nodes(self, node_ids: Iterable[str]) -> Effect:
+        """Removes nodes and their wires."""
+        gone = {self.node(node_id).id for node_id in node_ids}
+        return replace(
+            self,
+            nodes=tuple(node for node in self.nodes if node.id not in gone),
+            links=tuple(link for link in self.links if gone.isdisjoint((link.source, link.target))),
+        )
+
+    def with_link(self, link: Link) -> Effect:
+        """Adds a wire, in place of any that holds the same particle output or value input."""
+        if link in self.links:
+            return self
+        end = exclusive_end(link, self.wire(link))
+        kept = [old for old in self.links if end is None or exclusive_end(old, self.wire(old)) != end]
+        links = tuple(sorted([*kept, link]))
+        check_links(self.by_id, links)
+        return replace(self, links=links)
+
+    def without_link(self, link: Link) -> Effect:
+        return replace(self, links=tuple(old for old in self.links if old != link))
+
+    def _with_changed(self, changed: Mapping[str, Node]) -> Effect:
+        return replace(self, nodes=tuple(changed.get(node.id, node) for node in self.nodes))
+
+
+def parse_params(
+    declared: Mapping[str, Param[Any]], raw: Mapping[str, Any], folder: Path, node_id: str | None = None
+) -> dict[str, Any]:
+    parsed = {}
+    for name, value in raw.items():
+        try:
+            if name not in declared:
+                raise EffectError(f"there is no such parameter. {suggest(name, declared)}")
+            parsed[name] = declared[name].parse(os.fspath(value) if isinstance(value, Path) else value)
+        except EffectError as error:
+            raise error.within(node=node_id, param=name) from None
+        if isinstance(declared[name], Asset) and parsed[name]:
+            parsed[name] = os.path.normpath(folder.absolute() / parsed[name].replace("\\", "/"))
+    return parsed
+
+
+def make_node(
+    node_id: str, type: str, params: Mapping[str, Any], at: tuple[float, float] | None, folder: Path
+) -> Node:
+    if not re.fullmatch(r"[^\x00-\x1f\ud800-\udfff]{1,200}", node_id):
+        raise EffectError(f"a node id is one line of 1 to 200 characters, not {node_id[:200]!r}.")
+    if declaration := catalogue().get(type):
+        defaults = {name: param.default for name, param in declaration.params.items()}
+        params = defaults | parse_params(declaration.params, params, folder, node_id)
+    return Node(node_id, type, MappingProxyType(dict(params)), at)
+
+
+def check_nodes(nodes: tuple[Node, ...]) -> None:
+    if len(nodes) > MOST_NODES:
+        raise EffectError(f"an effect has at most {MOST_NODES:,} nodes, not {len(nodes):,}.")
+    seen = set()
+    for node in nodes:
+        if node.id in seen:
+            raise EffectError("two nodes have this id.", node=node.id)
+        seen.add(node.id)

@@ -1,0 +1,1 @@
+"""Traced per-particle maths, and the kernels that it becomes."""

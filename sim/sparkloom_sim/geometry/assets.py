@@ -1,0 +1,94 @@
+"""Reads meshes and images, once for each version of a file."""
+
+from collections.abc import Callable
+from functools import lru_cache
+from pathlib import Path
+from typing import Any, TypeVar
+
+import numpy as np
+
+from sparkloom_sim.errors import EffectError
+from sparkloom_sim.geometry.picture import Mask
+from sparkloom_sim.geometry.triangles import Triangles
+
+T = TypeVar("T")
+
+MESH_SUFFIXES = (".obj", ".glb", ".gltf", ".stl", ".ply")
+IMAGE_SUFFIXES = (".png", ".jpg", ".jpeg", ".webp", ".tga", ".tif", ".tiff", ".bmp", ".gif")
+MOST_BYTES = 512 * 2**20
+MOST_TRIANGLES = 2_000_000
+MOST_MASK_PIXELS = 1024  # along a side: a larger image is averaged down
+
+
+def load_mesh(path: str) -> Triangles:
+    return _load(_read_mesh, "mesh", path)
+
+
+def load_mask(path: str) -> Mask:
+    return _load(_read_mask, "image", path)
+
+
+def file_version(path: str) -> tuple[int, int] | None:
+    """The time and size of a file, or None if there is no such file."""
+    try:
+        status = Path(path).stat()
+    except OSError:
+        return None
+    return (status.st_mtime_ns, status.st_size) if Path(path).is_file() else None
+
+
+def _load(read: Callable[[Path], T], kind: str, path: str) -> T:
+    if not path:
+        raise EffectError(f"choose a file for the {kind}.")
+    result = _cached(read, Path(path), file_version(path))
+    if isinstance(result, str):
+        raise EffectError(f"the {kind} '{path}' {result}")
+    return result  # type: ignore[no-any-return]
+
+
+@lru_cache(maxsize=32)
+def _cached(read: Callable[[Path], Any], path: Path, version: tuple[int, int] | None) -> Any:
+    """What `read` gives, or else the reason why not, so that a bad file is not parsed on every edit."""
+    if version is None:
+        return "does not exist."
+    if version[1] > MOST_BYTES:
+        return f"is larger than {MOST_BYTES // 2**20} MiB."
+    try:
+        return read(path)
+    except EffectError as error:
+        return error.reason
+    except Exception as error:  # the parsers raise every kind of error for a damaged file
+        return f"cannot be read: {error}"
+
+
+def _read_mesh(path: Path) -> Triangles:
+    import trimesh  # takes longer to import than the rest of the simulation
+
+    if path.suffix.lower() not in MESH_SUFFIXES:
+        raise EffectError(f"is not one of {', '.join(MESH_SUFFIXES)}.")
+    scene = trimesh.load_scene(path, process=False, skip_materials=True)
+    placed = [scene.graph[node] for node in scene.graph.nodes_geometry]
+    parts = [
+        (matrix, mesh) for matrix, name in placed if isinstance(mesh := scene.geometry[name], trimesh.Trimesh)
+    ]
+    if sum(len(mesh.faces) for _, mesh in parts) > MOST_TRIANGLES:
+        raise EffectError(f"has more than {MOST_TRIANGLES:,} triangles.")
+    corners = [np.empty((0, 3, 3))]
+    for matrix, mesh in parts:
+        mirrored = np.linalg.det(matrix) < 0
+        corners.append(
+            trimesh.transform_points(mesh.vertices, matrix)[mesh.faces[:, :: -1 if mirrored else 1]]
+        )
+    return Triangles(np.concatenate(corners))
+
+
+def _read_mask(path: Path) -> Mask:
+    from PIL import Image, ImageOps
+
+    with Image.open(path) as file:
+        image = ImageOps.exif_transpose(file)
+    if image.mode.startswith("I"):  # Pillow would clip 16-bit grey instead of scaling it
+        image = Image.fromarray((np.asarray(image) // 257).astype(np.uint8))
+    image = image.convert("RGBA")
+    image.thumbnail((MOST_MASK_PIXELS, MOST_MASK_PIXELS), Image.Resampling.BOX)
+    return Mask(np.asarray(image, np.float32) / np.float32(255))

@@ -1,0 +1,1 @@
+"""Runs a compiled effect: particle pools, checkpoints, and the frames that come out."""

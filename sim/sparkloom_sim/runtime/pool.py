@@ -1,0 +1,55 @@
+"""The live particles of one emitter."""
+
+from __future__ import annotations
+
+from sparkloom_sim.backends import Backend, Words
+from sparkloom_sim.runtime.buffers import Buffer, Spares
+
+_SLACK = 1.1  # a buffer with less to spare would have to slide its rows back too often
+
+
+class Pool:
+    """Rows `head` to `tail` of a buffer, always in order of birth.
+
+    Births extend the tail. Deaths, which are mostly of the oldest, advance the head, so the window
+    slides along and usually nothing is moved.
+    """
+
+    def __init__(self, spares: Spares, rows: Words | None = None) -> None:
+        self._spares = spares
+        self.head, self.tail = 0, 0 if rows is None else rows.shape[1]
+        self.buffer = self._take(self.tail)
+        if rows is not None:
+            self.buffer.words[:, : self.tail] = rows
+
+    def __len__(self) -> int:
+        return self.tail - self.head
+
+    @property
+    def rows(self) -> Words:
+        return self.buffer.words[:, self.head : self.tail]
+
+    def make_room(self, births: int = 0) -> None:
+        """Makes the rows writable, leaving any frame with its own, and frees `births` more after them."""
+        old, count = self.buffer, len(self)
+        if self.tail + births <= old.capacity and not old.is_lent:
+            return
+        if old.is_lent or (count + births) * _SLACK > old.capacity:
+            self.buffer = self._take(count + births)
+            if old.is_lent:
+                self._spares.give(old)
+        for target, source in zip(self.buffer.words, old.words, strict=True):
+            target[:count] = source[self.head : self.tail]
+        self.head, self.tail = 0, count
+
+    def remove(self, dead: Words, backend: Backend) -> None:
+        """`dead` counts from the head, ascending."""
+        if dead[-1] >= len(dead):
+            backend.close_gaps(self.buffer, self.head, dead)
+        self.head += len(dead)
+
+    def release(self) -> None:
+        self._spares.give(self.buffer)
+
+    def _take(self, rows: int) -> Buffer:
+        return self._spares.take(int(rows * _SLACK), headroom=1.2)

@@ -1,0 +1,146 @@
+"""The ids and times of an untriggered emitter's births. They depend on nothing that is simulated."""
+
+from __future__ import annotations
+
+import math
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from sparkloom_sim.backends import Backend, evaluate
+from sparkloom_sim.compiler.births import BirthPlan, Lattice
+from sparkloom_sim.nodes.particle import Clock
+
+_PAGE = 512  # steps that are worked out at a time
+_Floats = NDArray[np.float64]
+
+
+class Births(NamedTuple):
+    first_id: int
+    first_serial: int
+    due: int
+    leads: NDArray[
+        np.float32
+    ]  # seconds before the step's end, oldest first, of those that there was room for
+
+
+class _Page(NamedTuple):
+    """Times are in steps. Birth k of the steady stream comes when the integral of the rate reaches k + ½."""
+
+    knots: _Floats
+    integral: _Floats  # at each knot
+    streamed: list[int]  # births of the stream by the end of the step before the page, and of each in it
+    burst: list[int]  # the same for bursts
+    bursts: dict[int, list[tuple[float, int]]]  # (time, count) in each step
+
+
+class Schedule:
+    def __init__(self, plan: BirthPlan, clock: Clock, backend: Backend) -> None:
+        self._plan, self._rate, self._period = plan, clock.steps_per_second, clock.loop_steps
+        self._start, self._stop = (
+            self._in_steps(plan.start),
+            min(self._in_steps(plan.stop), self._period or math.inf),
+        )
+        self._pages: list[_Page] = []
+        self.sites = None if plan.lattice is None else _sites(plan.lattice, backend)
+
+    def births(self, step: int, shortfall: float, room: int) -> Births:
+        cycle, local = divmod(step, self._period) if self._period else (0, step)
+        if not cycle:
+            return self._births(local, shortfall, room)
+        # The step that ends one loop also holds the bursts that begin the next.
+        assert self._period
+        page, at = self._locate(self._period)
+        each_loop = page.streamed[at + 1] + page.burst[at + 1]
+        found = self._births(local or self._period, shortfall, room)
+        if not local:
+            opening = self._births(0, shortfall, room - len(found.leads))
+            found = found._replace(
+                due=found.due + opening.due, leads=np.concatenate([found.leads, opening.leads])
+            )
+        return found._replace(first_id=found.first_id + each_loop * (cycle - (not local)))
+
+    def _births(self, step: int, shortfall: float, room: int) -> Births:
+        page, at = self._locate(step)
+        first, past = page.streamed[at], page.streamed[at + 1]
+        now = step - shortfall * self._rate
+        if shortfall:
+            past = max(first, min(past, math.floor(np.interp(now, page.knots, page.integral) + 0.5)))
+        due = past - first
+        times = np.interp(np.arange(first + 0.5, min(past, first + room)), page.integral, page.knots)
+        if bursts := [(time, count) for time, count in page.bursts.get(step, ()) if time <= now]:
+            due += sum(count for _, count in bursts)
+            for time, count in bursts:
+                times = np.concatenate([times, np.full(min(count, room - len(times)), time)])
+            times.sort()
+        leads = (np.clip(step - times, step - now, 1) / self._rate).astype(np.float32)
+        return Births(first + page.burst[at], first + page.burst[at], due, leads)
+
+    def _locate(self, step: int) -> tuple[_Page, int]:
+        number, at = divmod(step, _PAGE)
+        while len(self._pages) <= number:
+            self._pages.append(self._page(len(self._pages) * _PAGE))
+        return self._pages[number], at
+
+    def _page(self, first_step: int) -> _Page:
+        before = self._pages[-1] if self._pages else None
+        ends = np.arange(first_step - 1.0, first_step + _PAGE)
+        turns = np.array([self._start, self._stop, *map(self._in_steps, self._plan.knots)])
+        knots = np.union1d(ends, turns[(ends[0] < turns) & (turns < ends[-1])])
+        middles = (knots[:-1] + knots[1:]) / 2
+        (rates,) = evaluate(
+            self._plan.rate, {"time": middles / self._rate, "draw": np.ceil(middles).astype(np.int32)}
+        )
+        gains = np.where(
+            (self._start < middles) & (middles < self._stop), np.nan_to_num(rates, posinf=0), 0
+        ) * np.diff(knots)
+        integral = np.concatenate([[0], np.cumsum(gains) / self._rate]) + (
+            before.integral[-1] if before else 0
+        )
+        streamed = np.floor(np.interp(ends, knots, integral) + 0.5).astype(np.int64).tolist()
+
+        bursts: dict[int, list[tuple[float, int]]] = {}
+        totals = np.zeros(_PAGE + 1, np.int64)
+        for time, count in self._bursts(ends[0], ends[-1]):
+            bursts.setdefault(math.ceil(time), []).append((time, count))
+            totals[math.ceil(time) - first_step + 1] += count
+        return _Page(
+            knots,
+            integral,
+            streamed,
+            (totals.cumsum() + (before.burst[-1] if before else 0)).tolist(),
+            bursts,
+        )
+
+    def _bursts(self, after: float, until: float) -> list[tuple[float, int]]:
+        numbers = np.zeros(1, np.int64)
+        if repeat := self._plan.repeat:
+            low, high = ((edge - self._start) / (repeat * self._rate) for edge in (after, until))
+            numbers = np.arange(max(0, math.floor(low)), max(0, math.ceil(high) + 1))
+        times = np.round((self._plan.start + numbers * (repeat or 0)) * self._rate, 6)
+        due = (after < times) & (times <= until) & (times < self._stop)
+        if self.sites is not None:
+            return [(time, self.sites.shape[1]) for time in times[due].tolist()]
+        (counts,) = evaluate(self._plan.burst, {"time": times[due] / self._rate, "draw": numbers[due]})
+        return [
+            (time, int(count))
+            for time, count in zip(times[due].tolist(), np.nan_to_num(counts), strict=True)
+            if count
+        ]
+
+    def _in_steps(self, seconds: float) -> float:
+        """Rounded, so that a time that is meant to fall on a frame does."""
+        return float(np.round(seconds * self._rate, 6))
+
+
+def _sites(lattice: Lattice, backend: Backend) -> NDArray[np.float32]:
+    axes = [
+        first + lattice.spacing * np.arange(count)
+        for first, count in zip(lattice.first, lattice.counts, strict=True)
+    ]
+    sites = np.stack(np.meshgrid(*[axis.astype(np.float32) for axis in axes], indexing="ij")).reshape(3, -1)
+    (keeps,) = evaluate(
+        lattice.keeps, {f"site.{axis}": row for axis, row in zip("xyz", sites, strict=True)}, backend=backend
+    )
+    return sites[:, keeps > 0]
