@@ -9,7 +9,7 @@ from sparkloom_render.view import CLOSEST, Floats, View, as_point
 from sparkloom_sim import Frame, Particles, Simulation
 
 MOST_SAMPLES = 1000  # for each layer of a frame, so that a dense moment does not outvote a sparse one
-FAINTEST_ALPHA = 0.02
+FAINTEST_ALPHA = 0.004
 STRAY_DISTANCE = 5.0  # in radii of the ball that holds nine particles in ten
 CROPPED = 0.001  # the share of particles that may lie beyond each edge
 FILL = 0.88  # of the picture's width or height

@@ -1,5 +1,6 @@
 """The command as a whole, in a process of its own where that matters."""
 
+import ctypes
 import os
 import signal
 import subprocess
@@ -32,7 +33,7 @@ def start(line, *, python=(), **environment):
     [
         ("", (None, "fused")),
         ("puff.json", (Path("puff.json"), "fused")),
-        ("--backend numpy fountain", (sl.presets().get("fountain"), "numpy")),
+        ("--backend numpy fountain", (sl.presets()["fountain"], "numpy")),
         ("edit check", (Path("check"), "fused")),
     ],
 )
@@ -76,6 +77,18 @@ def test_ctrl_c_ends_a_render_cleanly(puff):
     process.send_signal(signal.SIGINT)
     assert process.communicate(timeout=30) == ("", "Interrupted.\n")
     assert process.returncode == 130
+
+
+def test_ctrl_c_inside_a_foreign_call_is_still_an_interruption(sparkloom, monkeypatch):
+    class Argument:
+        @classmethod
+        def from_param(cls, value):
+            signal.raise_signal(signal.SIGINT)
+
+    monkeypatch.setattr(
+        sl, "diagnose", ctypes.CFUNCTYPE(None, Argument)(1)
+    )  # never reached: its argument fails
+    assert sparkloom("check puff.json") == (130, "", "Interrupted.\n")
 
 
 def test_a_closed_pipe_is_not_complained_about():

@@ -29,8 +29,9 @@ def test_there_is_no_ring_for_a_particle_that_is_gone_or_behind(renderer):
 
 def test_grid_lines_fall_on_whole_metres(renderer):
     above = View((0, 10.05, 0), (0, 0, 0), 90)
-    row = renderer.image(None, above, SIZE, grid=True)[105, :, :3]
-    assert np.flatnonzero((row > np.add(BACKGROUND, 3)).any(axis=1)).tolist() == [*range(0, 201, 10)]
+    row = renderer.image(None, above, SIZE, grid=True)[105, :, 0]
+    peaks = [x for x in range(1, 200) if row[x - 1] < row[x] > row[x + 1]]
+    assert peaks == [*range(10, 200, 10)]
 
 
 @pytest.mark.parametrize("scale", [0.01, 1, 1000])

@@ -2,8 +2,10 @@
 
 import io
 import os
+import signal
 import sys
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 
 from sparkloom_editor.cli.messages import CommandError, report
 
@@ -15,10 +17,11 @@ def main(arguments: Sequence[str] | None = None) -> int:
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="backslashreplace", line_buffering=True)
     try:
-        from sparkloom_editor.cli.parser import parse  # slow enough that Ctrl+C may land in it
+        with _clean_interrupts():
+            from sparkloom_editor.cli.parser import parse  # slow enough that Ctrl+C may land in it
 
-        options = parse(sys.argv[1:] if arguments is None else arguments)
-        return int(options.run(options))
+            options = parse(sys.argv[1:] if arguments is None else arguments)
+            return int(options.run(options))
     except KeyboardInterrupt:
         print("Interrupted.", file=sys.stderr)
         return INTERRUPTED
@@ -33,3 +36,22 @@ def main(arguments: Sequence[str] | None = None) -> int:
             raise
         report("error", f"a fault in Sparkloom: {error!r}. Set PYTHONDEVMODE=1 to see where.")
     return 1
+
+
+@contextmanager
+def _clean_interrupts() -> Iterator[None]:
+    """Ctrl+C ends the block as KeyboardInterrupt, even where ctypes turns that into an error of its own."""
+    pressed = False
+
+    def interrupt(*_: object) -> None:
+        nonlocal pressed
+        pressed = True
+        raise KeyboardInterrupt
+
+    previous = signal.signal(signal.SIGINT, interrupt)
+    try:
+        yield
+    finally:
+        signal.signal(signal.SIGINT, previous)
+        if pressed:
+            raise KeyboardInterrupt
