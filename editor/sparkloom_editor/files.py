@@ -1,0 +1,104 @@
+"""New, Open and Save, and the question before changes are lost."""
+
+from pathlib import Path
+
+from PySide6.QtCore import QObject, Qt, Signal
+from PySide6.QtWidgets import QFileDialog, QMessageBox, QWidget
+
+import sparkloom_sim as sl
+from sparkloom_editor.document import Document
+from sparkloom_editor.graph.layout import with_every_node_placed
+from sparkloom_editor.ui.widgets import commit_typing
+
+Button = QMessageBox.StandardButton
+FILE_TYPES = "Sparkloom effects (*.json);;All files (*)"
+UNTITLED = "untitled.json"
+
+
+class Files(QObject):
+    renamed = Signal()
+    saved = Signal(str)  # the path
+
+    def __init__(self, document: Document, window: QWidget) -> None:
+        super().__init__(window)
+        self._document, self._window = document, window
+        self.path: Path | None = None  # None until the effect has a file of its own
+        self.name = UNTITLED
+        self._folder = Path.cwd()
+
+    def adopt(self, effect: sl.Effect, source: Path | None) -> None:
+        """Shows an effect that was read from `source`. A preset becomes a copy with no file."""
+        is_preset = source is not None and source.resolve() in {
+            path.resolve() for path in sl.presets().values()
+        }
+        self._document.open(with_every_node_placed(effect))
+        self._belong_to(None if is_preset else source, source.name if source else UNTITLED)
+
+    def new(self) -> None:
+        if self.may_discard():
+            self.adopt(sl.Effect(), None)
+
+    def choose_and_open(self) -> None:
+        if path := self._choose("Open Effect", QFileDialog.AcceptMode.AcceptOpen):
+            self.open(path)
+
+    def open(self, path: Path) -> None:
+        try:
+            sl.load(path)  # a broken file must not cost the user a question
+            if self.may_discard():
+                self.adopt(sl.load(path), path)  # answering may have saved over this very file
+        except sl.EffectError as error:
+            self._ask("Cannot Open the Effect", str(error), Button.Ok)
+
+    def save(self) -> bool:
+        return self._write(self.path) if self.path else self.save_as()
+
+    def save_as(self) -> bool:
+        path = self._choose("Save Effect As", QFileDialog.AcceptMode.AcceptSave)
+        return path is not None and self._write(path)
+
+    def may_discard(self) -> bool:
+        """Whether the open effect can go. Asks if that would lose changes."""
+        commit_typing(self._window)
+        if self._document.history.isClean():
+            return True
+        question = f"Save the changes to {self.name}?"
+        answer = self._ask("Unsaved Changes", question, Button.Save | Button.Discard | Button.Cancel)
+        return self.save() if answer == Button.Save else answer == Button.Discard
+
+    def _write(self, path: Path) -> bool:
+        commit_typing(self._window)
+        try:
+            sl.save(self._document.effect, path)
+        except sl.EffectError as error:
+            self._ask("Cannot Save the Effect", str(error), Button.Ok)
+            return False
+        self._document.history.setClean()
+        self._belong_to(path, path.name)
+        self.saved.emit(str(path))
+        return True
+
+    def _belong_to(self, path: Path | None, name: str) -> None:
+        self.path, self.name = path and path.absolute(), name
+        if self.path:
+            self._folder = self.path.parent
+        self.renamed.emit()
+
+    def _choose(self, title: str, mode: QFileDialog.AcceptMode) -> Path | None:
+        dialog = QFileDialog(self._window, title, str(self._folder), FILE_TYPES)
+        dialog.setAcceptMode(mode)
+        if mode == QFileDialog.AcceptMode.AcceptSave:
+            dialog.setDefaultSuffix("json")
+            dialog.selectFile(self.name)
+        else:
+            dialog.setFileMode(QFileDialog.FileMode.ExistingFile)
+        chosen = Path(dialog.selectedFiles()[0]) if dialog.exec() else None
+        dialog.deleteLater()
+        return chosen
+
+    def _ask(self, title: str, text: str, buttons: QMessageBox.StandardButton) -> int:
+        box = QMessageBox(QMessageBox.Icon.Warning, title, text, buttons, self._window)
+        box.setTextFormat(Qt.TextFormat.PlainText)
+        answer = box.exec()
+        box.deleteLater()
+        return answer

@@ -1,0 +1,1 @@
+"""The node graph. Only this package imports NodeGraphQt."""

@@ -1,0 +1,123 @@
+"""Dragging a wire, from the press to the edit that it makes."""
+
+from functools import partial
+from itertools import groupby
+
+from PySide6.QtCore import QPoint
+from PySide6.QtWidgets import QMenu
+
+import sparkloom_sim as sl
+from sparkloom_editor.document import Document
+from sparkloom_editor.edits import connected
+from sparkloom_editor.graph.canvas import Canvas
+from sparkloom_editor.graph.node_item import NodeItem
+from sparkloom_editor.graph.wire_items import Socket, WireItem
+from sparkloom_editor.ui.widgets import literal, passing_menu
+from sparkloom_sim.nodes import Wire
+
+MOST_IN_FLAT_MENU = 12
+
+
+class WireDrag:
+    """A wire held at `anchor`. `lifted` is the wire whose other end was picked up, if it is not new."""
+
+    def __init__(self, canvas: Canvas, document: Document, anchor: Socket, lifted: WireItem | None) -> None:
+        self._canvas, self._document, self._anchor, self._lifted = canvas, document, anchor, lifted
+        self._item = WireItem(anchor.port.wire)
+        self._item.setZValue(10)
+        canvas.scene().addItem(self._item)
+        if lifted:
+            lifted.setOpacity(0.15)
+
+    def move(self, point: QPoint) -> None:
+        socket = self._socket_at(point)
+        self._item.is_wrong = socket is not None and not self._fits(socket)
+        self._item.draw_path(
+            self._anchor, cursor_pos=socket.centre() if socket else self._canvas.mapToScene(point)
+        )
+        self._item.update()
+
+    def cancel(self) -> None:
+        self._item.delete()
+        if self._lifted:
+            self._lifted.setOpacity(1)
+
+    def drop(self, point: QPoint) -> None:
+        self.cancel()
+        socket, node = self._socket_at(point), self._canvas.item_at(point, NodeItem)
+        if socket:
+            self._document.edit("Connect", partial(self._joined, socket=socket))
+        elif self._canvas.item_at(point, Socket) or (node and node.outline.id == self._anchor.node_id):
+            return  # back where it started
+        elif node:
+            self._drop_on_body(node, point)
+        else:
+            self._document.edit("Disconnect", self._without_lifted)
+
+    def _socket_at(self, point: QPoint) -> Socket | None:
+        """The port under the pointer, or else the first that could take the wire on the node under it."""
+        if socket := self._canvas.item_at(point, Socket):
+            return None if socket is self._anchor else socket
+        node, anchor = self._canvas.item_at(point, NodeItem), self._anchor
+        if node is None or node.outline.id == anchor.node_id or self._seeks_parameter():
+            return None
+        facing = node.outputs if anchor.is_input else node.inputs
+        return next((socket for socket in facing.values() if socket.port.wire is anchor.port.wire), None)
+
+    def _seeks_parameter(self) -> bool:
+        return self._anchor.port.wire is Wire.VALUES and not self._anchor.is_input
+
+    def _fits(self, socket: Socket) -> bool:
+        try:
+            self._joined(self._document.effect, socket)
+        except sl.EffectError:
+            return False
+        return True
+
+    def _without_lifted(self, effect: sl.Effect) -> sl.Effect:
+        return effect.without_link(self._lifted.link) if self._lifted and self._lifted.link else effect
+
+    def _joined(self, effect: sl.Effect, socket: Socket) -> sl.Effect:
+        if socket.is_input == self._anchor.is_input:
+            both = "inputs" if socket.is_input else "outputs"
+            raise sl.EffectError(f"a wire goes from an output to an input, and these are both {both}.")
+        return self._ending_at(effect, socket.node_id, socket.port.name)
+
+    def _ending_at(self, effect: sl.Effect, node_id: str, port: str) -> sl.Effect:
+        held = self._anchor.node_id, self._anchor.port.name
+        link = sl.Link(node_id, port, *held) if self._anchor.is_input else sl.Link(*held, node_id, port)
+        return (
+            effect
+            if self._lifted and link == self._lifted.link
+            else connected(self._without_lifted(effect), link)
+        )
+
+    def _drop_on_body(self, item: NodeItem, point: QPoint) -> None:
+        if self._seeks_parameter() and (menu := self._parameter_menu(item.outline.id)):
+            menu.popup(self._canvas.viewport().mapToGlobal(point))
+        else:
+            side = "output" if self._anchor.is_input else "input"
+            self._document.refused.emit(f"{item.outline.title} has no {side} for {self._anchor.port.wire}.")
+
+    def _parameter_menu(self, node_id: str) -> QMenu | None:
+        """The node's value inputs and the parameters that take a wire. None if there are none."""
+        node = self._document.effect.node(node_id)
+        if (known := node.declaration) is None:
+            return None
+        relevant = known.relevant(node.params, self._document.effect.wired_inputs(node_id))
+        choices = [
+            ("", port.name, port.name.capitalize()) for port in known.inputs if port.wire is Wire.VALUES
+        ]
+        choices += [(param.group, param.name, param.label) for param in relevant if "wire" in param.modes]
+        if not choices:
+            return None
+        groups = list(dict.fromkeys(group for group, _, _ in choices))
+        menu = passing_menu(self._canvas)
+        for group, members in groupby(
+            sorted(choices, key=lambda each: groups.index(each[0])), lambda each: each[0]
+        ):
+            section = menu.addMenu(literal(group)) if group and len(choices) > MOST_IN_FLAT_MENU else menu
+            for _, name, label in members:
+                change = partial(self._ending_at, node_id=node_id, port=name)
+                section.addAction(label, partial(self._document.edit, "Connect", change))
+        return menu
