@@ -1,23 +1,23 @@
 """The `fused` back end: each kernel is one native vector loop, shared between threads."""
 
-import ctypes
 import os
+import struct
 import threading
 from collections.abc import Callable, Sequence
-from concurrent.futures import ThreadPoolExecutor
-from ctypes import c_float, c_int32, c_int64, c_void_p
-from functools import cache, cached_property, lru_cache
+from ctypes import addressof, c_char_p, c_int32, c_int64, c_void_p, cast
+from functools import cache, lru_cache
 
 import numpy as np
 
+from sparkloom_sim.backends.crew import Crew, Desk, crew_of
 from sparkloom_sim.backends.interface import SPARE_ROWS, Columns, Records, Runner, Words, collect
-from sparkloom_sim.backends.llvm_source import llvm_source
+from sparkloom_sim.backends.llvm_source import JOB, LONGEST_CHUNK, llvm_source
 from sparkloom_sim.backends.native import compile_function, vector_lanes
-from sparkloom_sim.expr.program import Block, Kernel, Program, Repeat, most_records
+from sparkloom_sim.expr.program import Kernel, Program, cost, most_records
 
-_WORK_PER_THREAD = 4_000_000  # rows × instructions; with less, waking a thread costs more than it saves
-_LONGEST_CHUNK = 8192
+_WORK_PER_THREAD = 400_000  # rows × instructions; with less, sharing a job costs more than it saves
 _QUEUE_ROOM = 2**16  # records that a thread gathers before it hands them over
+_pack_job = struct.Struct("".join("d" if kind == "double" else "q" for kind in JOB.values())).pack
 
 # For each column, from the last gap to the first: move the run below the gap up by the gaps passed so far.
 _CLOSE_GAPS = """
@@ -58,10 +58,7 @@ finished:
 
 @lru_cache(maxsize=512)
 def compile_program(program: Program, inputs: int) -> Callable[..., int]:
-    columns = (c_void_p, c_int64, c_void_p, c_int64, c_void_p, c_void_p)
-    rows, clock = (c_int64, c_int64, c_void_p), (c_int32, c_float)
-    queues = (c_void_p, c_void_p, c_int64, c_int64)
-    return compile_function(llvm_source(program, inputs, vector_lanes()), columns + rows + clock + queues)
+    return compile_function(llvm_source(program, inputs, vector_lanes()), (c_char_p, c_int64))
 
 
 @cache
@@ -74,12 +71,8 @@ class FusedBackend:
         usable = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
         self.threads = threads or usable or 1
 
-    @cached_property
-    def helpers(self) -> ThreadPoolExecutor:
-        return ThreadPoolExecutor(self.threads - 1, "sparkloom-kernel")
-
     def load(self, kernel: Kernel, source: Sequence[str], target: Sequence[str]) -> Runner:
-        return _NativeRunner(self, kernel, source, target)
+        return _NativeRunner(self.threads, kernel, source, target)
 
     def close_gaps(self, columns: Columns, first: int, dead: Words) -> None:
         edges = np.concatenate([[-1], dead], dtype=np.int64)
@@ -87,30 +80,17 @@ class FusedBackend:
         _compile_close_gaps()(start, columns.stride, len(columns.words), edges.ctypes.data, len(dead))
 
 
-class _Scratch(threading.local):
-    """Where this thread's kernels put their records. Pages that are never written cost no memory."""
-
-    words: Words = np.empty(0, np.int32)
-    address = 0
-
-    def reserve(self, size: int) -> None:
-        if len(self.words) < size:
-            self.words = np.empty(size, np.int32)
-            self.address = self.words.ctypes.data
+class _Alone(threading.local):
+    def __init__(self) -> None:
+        self.desk = Desk(1)
 
 
-_scratch = _Scratch()
-
-
-def _cost(block: Block) -> int:
-    return sum(_cost(item.body) if isinstance(item, Repeat) else 1 for item in block)
+_alone = _Alone()
 
 
 class _NativeRunner:
-    def __init__(
-        self, backend: FusedBackend, kernel: Kernel, source: Sequence[str], target: Sequence[str]
-    ) -> None:
-        self._backend, self._kernel = backend, kernel
+    def __init__(self, threads: int, kernel: Kernel, source: Sequence[str], target: Sequence[str]) -> None:
+        self._threads, self._kernel = threads, kernel
         self._function = compile_program(kernel.program, len(kernel.inputs))
         slots = [
             *map(source.index, kernel.inputs),
@@ -120,51 +100,55 @@ class _NativeRunner:
         self._slots = (c_int32 * len(slots))(*slots)
         self._tables = (c_void_p * len(kernel.tables))(*[table.rows.ctypes.data for table in kernel.tables])
         self._widths = kernel.program.queue_widths
-        self._counts_type = c_int64 * len(self._widths)
-        self._rows_per_thread = (
-            _WORK_PER_THREAD // (_cost(kernel.program.body) + 8 * len(kernel.outputs) + 1) + 1
-        )
+        self._rows_per_thread = _WORK_PER_THREAD // (cost(kernel.program.body) + len(kernel.outputs) + 1) + 1
         records = max(1, most_records(kernel.program.body))
-        self._chunk = min(_LONGEST_CHUNK, SPARE_ROWS * (_QUEUE_ROOM // records // SPARE_ROWS + 1))
+        self._chunk = min(LONGEST_CHUNK, _whole_vectors(_QUEUE_ROOM // records))
         self._capacity = _QUEUE_ROOM + self._chunk * records
+        self._words = self._capacity * sum(self._widths)
+        function = cast(self._function, c_void_p).value  # type: ignore[arg-type]
+        self._fixed = function, addressof(self._slots), addressof(self._tables), self._capacity, _QUEUE_ROOM
 
     def __call__(
         self, source: Columns, first: int, target: Columns, to: int, count: int, step: int, shortfall: float
     ) -> Records:
-        threads = min(self._backend.threads, count // self._rows_per_thread)
-        chunk = (
-            self._chunk
-            if threads < 2
-            else min(self._chunk, SPARE_ROWS * (count // (8 * threads * SPARE_ROWS) + 1))
-        )
-        arguments = (
-            source.address + 4 * first, source.stride, target.address + 4 * to, target.stride,
-            self._slots, self._tables, count, chunk, ctypes.byref(c_int64()), step, shortfall,
-        )  # fmt: skip
-        batches: list[tuple[int, Words]] = []
-        # The columns go along so that they outlive a helper even if the caller is interrupted.
-        helpers = [
-            self._backend.helpers.submit(self._work, arguments, batches, source, target)
-            for _ in range(1, threads)
-        ]
+        threads = min(self._threads, count // self._rows_per_thread)
+        chunk = self._chunk if threads < 2 else min(self._chunk, _whole_vectors(count // (16 * threads)))
+        rows = source.address + 4 * first, source.stride, target.address + 4 * to, target.stride, count, chunk
+        # In place, begin a little early: stores that straddle cache lines are slow.
+        begin = -(first % SPARE_ROWS) if source is target else 0
+        if threads < 2 or not (crew := crew_of(self._threads)).lock.acquire(blocking=False):
+            return self._run(_alone.desk, begin, count, (*rows, step, shortfall), None, 0)
         try:
-            self._work(arguments, batches)
+            return self._run(crew.desk, begin, count, (*rows, step, shortfall), crew, threads - 1)
         finally:
-            for helper in helpers:
-                if not helper.cancel():
-                    helper.result()
-        return collect(self._kernel, batches) if batches else {}
+            crew.lock.release()
 
-    def _work(self, arguments: tuple[object, ...], batches: list[tuple[int, Words]], *_: Columns) -> None:
-        _scratch.reserve(self._capacity * sum(self._widths))
-        finished = 0
-        while not finished:
-            counts = self._counts_type()
-            finished = self._function(*arguments, counts, _scratch.address, self._capacity, _QUEUE_ROOM)
-            start = 0
-            for queue, width in enumerate(self._widths):
-                if count := counts[queue]:
-                    batches.append(
-                        (queue, _scratch.words[start : start + count * width].reshape(count, width).copy())
-                    )
-                start += self._capacity * width
+    def _run(
+        self, desk: Desk, begin: int, count: int, call: tuple[float, ...], crew: Crew | None, helpers: int
+    ) -> Records:
+        widths, batches = self._widths, []
+        desk.reserve(len(widths), self._words)
+        job = _pack_job(*self._fixed, *desk.addresses, *call)
+        desk.cursor[0] = begin
+        while True:
+            desk.counts.fill(0)
+            if crew:
+                crew.run(job, helpers)
+            else:
+                self._function(job, 0)
+            if not widths:
+                return {}
+            for thread, counts in enumerate(desk.counts.tolist()):
+                start = 0
+                for queue, width in enumerate(widths):
+                    if length := counts[queue] * width:
+                        batches.append(
+                            (queue, desk.records[thread, start : start + length].reshape(-1, width).copy())
+                        )
+                    start += self._capacity * width
+            if desk.cursor[0] >= count:  # otherwise, the threads stopped because their queues were full
+                return collect(self._kernel, batches) if batches else {}
+
+
+def _whole_vectors(rows: int) -> int:
+    return (rows // SPARE_ROWS + 1) * SPARE_ROWS

@@ -11,7 +11,7 @@ from sparkloom_sim.expr.program import Kernel
 Words: TypeAlias = NDArray[np.int32]
 Records: TypeAlias = dict[Hashable, Words]
 
-SPARE_ROWS = 16  # a vector loop may read and write this far past its last row
+SPARE_ROWS = 16  # a vector loop may read and write this far past its last row and, in place, before its first
 
 
 class Columns:
@@ -21,7 +21,9 @@ class Columns:
         # An odd number of cache lines apart, so that the columns do not compete for the same cache sets.
         self.stride = (-(-(capacity + SPARE_ROWS) // 16) | 1) * 16
         self.capacity = capacity
-        self.words: Words = np.zeros((count, self.stride), np.int32)
+        memory = np.zeros(count * self.stride + 16, np.int32)
+        aligned = memory[-memory.ctypes.data % 64 // 4 :]
+        self.words: Words = aligned[: count * self.stride].reshape(count, self.stride)
         self.address = self.words.ctypes.data
 
 
@@ -49,11 +51,12 @@ class Backend(Protocol):
 
 def collect(kernel: Kernel, batches: Sequence[tuple[int, Words]]) -> Records:
     """Joins (queue number, records) pairs into what a Runner returns."""
+    queues: dict[int, list[Words]] = {}
+    for number, batch in batches:
+        queues.setdefault(number, []).append(batch)
     records = {}
     for number, name in enumerate(kernel.queues):
-        if parts := [batch for queue, batch in batches if queue == number]:
+        if parts := queues.get(number):
             joined = np.concatenate(parts) if len(parts) > 1 else parts[0]
-            rows = joined[:, 0]
-            in_order = not np.count_nonzero(rows[1:] < rows[:-1])
-            records[name] = joined if in_order else joined[rows.argsort(kind="stable")]
+            records[name] = joined.take(joined[:, 0].argsort(kind="stable"), axis=0)
     return records

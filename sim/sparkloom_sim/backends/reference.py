@@ -130,7 +130,7 @@ class _Call:
     def _repeat(self, loop: Repeat, lanes: _Lanes) -> None:
         entered = lanes.where(lanes[loop.enter])
         if not len(entered):
-            lanes.update({carried.result: lanes[carried.initial] for carried in loop.carried})
+            lanes.update({item.result: lanes[item.initial] for item in loop.carried if item.result})
             return
         self.run(loop.setup, setup := _Lanes(lanes, entered))
         state = [np.full(len(entered), setup[carried.initial]) for carried in loop.carried]
@@ -151,8 +151,9 @@ class _Call:
                 break
         count = len(lanes.row_numbers())
         for carried, values in zip(loop.carried, state, strict=True):
-            lanes[carried.result] = np.full(count, lanes[carried.initial])
-            lanes[carried.result][entered] = values
+            if carried.result:
+                lanes[carried.result] = np.full(count, lanes[carried.initial])
+                lanes[carried.result][entered] = values
 
     def _append(self, append: Append, lanes: _Lanes) -> None:
         fields = np.broadcast_arrays(

@@ -24,9 +24,12 @@ def reachable(roots: Iterable[Item]) -> set[Item]:
             pending += item.fields.values()
         elif isinstance(item, Loop):
             pending += item.enter, item.again, *item.effects
-        elif item.op in ("variable", "result"):
+        elif item.op == "result":
             loop, index = item.data
-            pending += loop, loop.initial[index], loop.variables[index], loop.updated[index]
+            pending += loop, loop.variables[index], loop.updated[index]
+        elif item.op == "variable":
+            loop, index = item.data
+            pending += [loop.initial[index], loop.updated[index]] if loop.limit > 1 else [loop.initial[index]]
         else:
             pending += item.args
     return found

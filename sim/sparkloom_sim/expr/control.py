@@ -68,6 +68,8 @@ def repeat(enter: Expr, state: T, body: Callable[[T], tuple[T, Expr]], limit: in
     variables = map_leaves(declare, state)
     with tracing(loop):
         updated, loop.again = body(variables)
+    if loop.again.is_constant(False):
+        loop.limit = 1
     loop.updated = leaves(map_leaves(lambda _, new: new, variables, updated))
     if loop.effects:
         _add_effect(loop)

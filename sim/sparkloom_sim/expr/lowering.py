@@ -44,6 +44,7 @@ class _Level:
 class _Lowering:
     def __init__(self, outputs: Mapping[str, Expr], scope: Scope) -> None:
         self._needed = reachable([*outputs.values(), *scope.effects])
+        self._read = {item.data for item in self._needed if isinstance(item, Expr) and item.op == "result"}
         self._levels = [_Level(), _Level(scope)]
         self._numbers: dict[Any, int] = {}  # by expression, by loop result and by instruction content
         self._depths: list[int] = []  # the level of each numbered value
@@ -140,7 +141,12 @@ class _Lowering:
         used = [index for index, variable in enumerate(loop.variables) if variable in self._needed]
         enter = self._value(loop.enter)
         initial = {index: self._value(loop.initial[index]) for index in used}
-        changing = [index for index in used if loop.updated[index] is not loop.variables[index]]
+        changing = [
+            index
+            for index in used
+            if loop.updated[index] is not loop.variables[index]
+            and (loop.limit > 1 or (loop, index) in self._read)
+        ]
 
         setup, body = _Level(Scope()), _Level(loop)
         self._levels += setup, body
@@ -159,7 +165,9 @@ class _Lowering:
         self._remember(loop, self._fresh(home))
         carried = []
         for index, variable, new in zip(changing, variables, updated, strict=True):
-            self._remember((loop, index), result := self._fresh(home))
+            result = None
+            if (loop, index) in self._read:
+                self._remember((loop, index), result := self._fresh(home))
             carried.append(Carried(loop.variables[index].kind, initial[index], variable, new, result))
         return Repeat(enter, loop.limit, tuple(carried), tuple(setup.code), tuple(body.code), again)
 

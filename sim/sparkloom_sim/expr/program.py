@@ -31,7 +31,7 @@ class Carried(NamedTuple):
     initial: int
     variable: int
     updated: int
-    result: int
+    result: int | None  # None if nothing reads it
 
 
 class Repeat(NamedTuple):
@@ -84,3 +84,8 @@ def most_records(block: Block) -> int:
         item.limit * most_records(item.body) if isinstance(item, Repeat) else isinstance(item, Append)
         for item in block
     )
+
+
+def cost(block: Block) -> int:
+    """Instructions, counting each loop once."""
+    return sum(cost(item.setup) + cost(item.body) if isinstance(item, Repeat) else 1 for item in block)

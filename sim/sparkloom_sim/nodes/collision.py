@@ -111,29 +111,26 @@ def collide(flight: Flight, colliders: Sequence[Collider], drag_rate: Expr) -> O
     if not obstacles:
         return state
 
+    # What leaves a lone, still, convex shape cannot meet it again on the same straight path.
+    once = len(colliders) == 1 and colliders[0].geometry().convex and not colliders[0].moves
+
     def sweep(state: Outcome) -> tuple[Outcome, Expr]:
         found = [(traced(obstacle.number), obstacle.contact(state)) for obstacle in obstacles]
         number, contact = reduce(
             lambda best, other: select(other[1].fraction < best[1].fraction, other, best), found
         )
-        state = state._replace(unchecked=FALSE)
+        state = state._replace(unchecked=FALSE, slid_on=ORIGIN if once else state.slid_on)
         state = when(
             contact.fraction < _MISS,
             lambda: _hit(flight, obstacles, number, contact, state, drag_rate),
             state,
         )
-        return state, state.unchecked
-
-    def resolve() -> Outcome:
-        outcome = repeat(TRUE, state, sweep, MOST_CONTACTS)
-        leg = outcome.leg
-        ending = select(
-            outcome.unchecked, (outcome.anchor, leg.velocity), (leg.end_position, leg.end_velocity)
-        )
-        return outcome._replace(leg=leg._replace(end_position=ending[0], end_velocity=ending[1]))
+        return state, FALSE if once else state.unchecked
 
     near = reduce(or_, [obstacle.node.geometry().may_touch(obstacle.path(state)) for obstacle in obstacles])
-    state = when(near & stuck_to.equals(0) if sticky else near, resolve, state)
+    state = repeat(near & stuck_to.equals(0) if sticky else near, state, sweep, MOST_CONTACTS)
+    waiting = state.leg._replace(end_position=state.anchor, end_velocity=state.leg.velocity)
+    state = state._replace(leg=select(FALSE if once else state.unchecked, waiting, state.leg))
     for obstacle in sticky:
         held = obstacle.carried(state.leg.position, state.swept)
         velocity = obstacle.velocity_at(held)

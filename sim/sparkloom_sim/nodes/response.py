@@ -128,6 +128,8 @@ def respond(
 
 def follow_crease(leg: Leg, contact: Contact, other_normal: Vec3) -> Leg:
     """Where sliding along one surface leads back into the last, slides along the line that they share."""
+    if all(part.is_constant(0) for part in other_normal):
+        return leg
     crease = contact.normal.cross(other_normal)
     travel = leg.end_position - contact.anchor
 

@@ -15,6 +15,9 @@ def interpolate(
 ) -> list[Expr]:
     """Each channel of the value at `at`. It holds still before the first key and after the last."""
     rows = [_segment(key, after, channels) for key, after in zip(keys, [*keys[1:], keys[-1]], strict=True)]
+    eased = any(key.ease != "linear" for key in keys)
+    if not eased and len(keys) > 1 and rows[-2][1]:
+        rows.pop()  # a straight last segment already ends on the last value
     if len(keys) > _MOST_UNROLLED:
         table = Table(rows)
         segment: Sequence[Expr] = table[table.search(at)]
@@ -28,7 +31,7 @@ def interpolate(
             segment = select(at >= later[0], later, tuple(segment))
     start, pace, linear, square, cube, *values = segment
     progress = clamp((at - start) * pace)
-    if any(key.ease != "linear" for key in keys):
+    if eased:
         progress = progress * (linear + progress * (square + progress * cube))
     return [first + change * progress for first, change in zip(values[::2], values[1::2], strict=True)]
 

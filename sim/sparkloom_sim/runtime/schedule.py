@@ -74,7 +74,9 @@ class Schedule:
             for time, count in bursts:
                 times = np.concatenate([times, np.full(min(count, room - len(times)), time)])
             times.sort()
-        leads = (np.clip(step - times, step - now, 1) / self._rate).astype(np.float32)
+        leads = ((step - times) / self._rate).astype(np.float32)
+        if len(times) and not step - 1 <= times[0] <= times[-1] <= now:  # by rounding, or before a pause
+            leads = leads.clip(shortfall, 1 / self._rate)
         return Births(first + page.burst[at], first + page.burst[at], due, leads)
 
     def _locate(self, step: int) -> tuple[_Page, int]:

@@ -210,5 +210,5 @@ class _Step:
                 self.state.reports[queue] += int(rows[:, 1].view(np.float32).sum(dtype=np.float64))
 
 
-def _wrapped(number: int) -> np.int32:
-    return np.int64(number % 2**32).astype(np.int32)
+def _wrapped(number: int) -> int:
+    return (number + 2**31) % 2**32 - 2**31
