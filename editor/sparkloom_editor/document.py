@@ -71,7 +71,8 @@ class _Step(QUndoCommand):
         return self.gesture
 
     def mergeWith(self, other: QUndoCommand) -> bool:
-        assert isinstance(other, _Step)
+        if not isinstance(other, _Step) or other.text() != self.text():  # a key pressed during the drag
+            return False
         self.after = other.after
         self.setObsolete(self.after == self.before)
         return True

@@ -3,16 +3,19 @@
 from pathlib import Path
 
 from PySide6.QtCore import QObject, Qt, Signal
-from PySide6.QtWidgets import QFileDialog, QMessageBox, QWidget
+from PySide6.QtWidgets import QFileDialog, QMessageBox, QToolButton, QWidget
 
 import sparkloom_sim as sl
 from sparkloom_editor.document import Document
 from sparkloom_editor.graph.layout import with_every_node_placed
+from sparkloom_editor.ui import theme
 from sparkloom_editor.ui.widgets import commit_typing
 
 Button = QMessageBox.StandardButton
 FILE_TYPES = "Sparkloom effects (*.json);;All files (*)"
 UNTITLED = "untitled.json"
+# Qt's own file dialog has black arrows, which vanish on a dark theme.
+DIALOG_ICONS = {"backButton": "arrow-left", "forwardButton": "arrow-right", "toParentButton": "arrow-up"}
 
 
 class Files(QObject):
@@ -87,6 +90,9 @@ class Files(QObject):
     def _choose(self, title: str, mode: QFileDialog.AcceptMode) -> Path | None:
         dialog = QFileDialog(self._window, title, str(self._folder), FILE_TYPES)
         dialog.setAcceptMode(mode)
+        for button in dialog.findChildren(QToolButton):
+            if button.objectName() in DIALOG_ICONS:
+                button.setIcon(theme.icon(DIALOG_ICONS[button.objectName()]))
         if mode == QFileDialog.AcceptMode.AcceptSave:
             dialog.setDefaultSuffix("json")
             dialog.selectFile(self.name)

@@ -69,20 +69,29 @@ def _arrange(effect: sl.Effect, node_ids: Iterable[str], top: float) -> dict[str
 
 
 def _columns(effect: sl.Effect) -> dict[str, int]:
-    """Streams start in column 0, and a value sits just left of the first node that reads it."""
-    order: graphlib.TopologicalSorter[str] = graphlib.TopologicalSorter(dict.fromkeys(effect.by_id, ()))
-    targets: dict[Wire, defaultdict[str, list[str]]] = {wire: defaultdict(list) for wire in Wire}
-    for link in effect.links:
-        wire = effect.wire(link)
-        targets[wire][link.source].append(link.target)
-        if wire is not Wire.EVENTS:  # which may form circles
-            order.add(link.target, link.source)
-    upstream_first = list(order.static_order())
+    """A stream starts right of its trigger, and a value sits just left of the first node that reads it."""
+    links = list(effect.links)
+    try:
+        upstream_first = _in_order(effect, links)
+    except graphlib.CycleError:  # only events can form a circle
+        links = [link for link in links if effect.wire(link) is not Wire.EVENTS]
+        upstream_first = _in_order(effect, links)
+    followers: defaultdict[str, list[str]] = defaultdict(list)
+    readers: defaultdict[str, list[str]] = defaultdict(list)
+    for link in links:
+        (readers if effect.wire(link) is Wire.VALUES else followers)[link.source].append(link.target)
     columns = dict.fromkeys(upstream_first, 0)
     for node_id in upstream_first:
-        for target in targets[Wire.PARTICLES][node_id]:
-            columns[target] = max(columns[target], columns[node_id] + 1)
+        for follower in followers[node_id]:
+            columns[follower] = max(columns[follower], columns[node_id] + 1)
     for node_id in reversed(upstream_first):
-        if (readers := targets[Wire.VALUES][node_id]) and not targets[Wire.PARTICLES][node_id]:
-            columns[node_id] = min(columns[reader] for reader in readers) - 1
+        if readers[node_id] and not followers[node_id]:
+            columns[node_id] = min(columns[reader] for reader in readers[node_id]) - 1
     return columns
+
+
+def _in_order(effect: sl.Effect, links: Iterable[sl.Link]) -> list[str]:
+    order: graphlib.TopologicalSorter[str] = graphlib.TopologicalSorter(dict.fromkeys(effect.by_id, ()))
+    for link in links:
+        order.add(link.target, link.source)
+    return list(order.static_order())

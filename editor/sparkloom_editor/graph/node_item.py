@@ -16,6 +16,7 @@ from sparkloom_editor.ui.widgets import sentence, tooltip, words
 RADIUS = 6
 INSET = 11
 NOTE_LINES = 3
+LEAST_ZOOM_FOR_DETAIL = 0.58
 Align = Qt.AlignmentFlag
 
 
@@ -53,7 +54,7 @@ class NodeItem(AbstractNodeItem):  # type: ignore[misc]
         if problems:
             metrics = QFontMetrics(theme.font(10))
             text = metrics.boundingRect(self._note_room().toRect(), Qt.TextFlag.TextWordWrap, self._note())
-            self._note_height = min(text.height(), NOTE_LINES * metrics.lineSpacing()) + 3 * PADDING
+            self._note_height = text.height() + 3 * PADDING
         self._describe()
         self.update()
 
@@ -82,18 +83,20 @@ class NodeItem(AbstractNodeItem):  # type: ignore[misc]
         card.addRoundedRect(self.body(), RADIUS, RADIUS)
         painter.fillPath(card.translated(0, 3), theme.faded(theme.LINE, 0.7))
         painter.fillPath(card, theme.RAISED)
-        self._paint_header(painter, card)
-        self._paint_port_names(painter)
+        badge = theme.FAMILIES[self.outline.family]
+        painter.fillPath(_band(card, 0, HEADER_HEIGHT), badge.colour)
+        if painter.worldTransform().m11() < LEAST_ZOOM_FOR_DETAIL:
+            self._paint_large_names(painter)
+        else:
+            self._paint_names(painter, badge.icon)
         edge = QPen(theme.faded(theme.TEXT, 0.1), 1)
         if self.problems:
             self._paint_note(painter, card)
             edge = QPen(theme.faded(theme.SEVERITIES[self.problems[0].severity], 0.6), 1)
         painter.strokePath(card, QPen(theme.TEXT, 1.8) if self.isSelected() else edge)
 
-    def _paint_header(self, painter: QPainter, card: QPainterPath) -> None:
-        badge = theme.FAMILIES[self.outline.family]
-        painter.fillPath(_band(card, 0, HEADER_HEIGHT), badge.colour)
-        theme.icon(badge.icon).paint(painter, QRect(7, 11, 16, 16))
+    def _paint_names(self, painter: QPainter, icon: str) -> None:
+        theme.icon(icon).paint(painter, QRect(7, 11, 16, 16))
         room = QRectF(28, 4, WIDTH - 31, 16)
         painter.setPen(Qt.GlobalColor.white)
         painter.setFont(theme.font(12, bold=True))
@@ -103,19 +106,30 @@ class NodeItem(AbstractNodeItem):  # type: ignore[misc]
         painter.setPen(theme.faded(theme.TEXT, 0.85))
         painter.setFont(theme.font(11))
         _draw_elided(painter, room.translated(0, 15), self.outline.id, Align.AlignLeft)
-
-    def _paint_port_names(self, painter: QPainter) -> None:
         painter.setPen(theme.TEXT.darker(115))
         for index, (input_, output) in enumerate(self.outline.rows):
-            if port := input_ or output:
-                align = (
-                    Align.AlignHCenter
-                    if input_ and output
-                    else Align.AlignLeft
-                    if input_
-                    else Align.AlignRight
+            if input_ and output and input_.name == output.name:
+                _draw_elided(painter, _row(index), words(input_.name), Align.AlignHCenter)
+                continue
+            half = _row(index).width() / 2 if input_ and output else 0
+            if input_:
+                _draw_elided(
+                    painter, _row(index).adjusted(0, 0, -half, 0), words(input_.name), Align.AlignLeft
                 )
-                _draw_elided(painter, _row(index), words(port.name), align)
+            if output:
+                _draw_elided(
+                    painter, _row(index).adjusted(half, 0, 0, 0), words(output.name), Align.AlignRight
+                )
+
+    def _paint_large_names(self, painter: QPainter) -> None:
+        """From far away, only what can still be read."""
+        room = QRectF(6, 0, WIDTH - 10, HEADER_HEIGHT)
+        painter.setPen(Qt.GlobalColor.white)
+        painter.setFont(theme.font(18))
+        _draw_elided(painter, room, self.outline.title, Align.AlignHCenter)
+        if self.outline.rows:
+            painter.setPen(theme.DIM)
+            _draw_elided(painter, _row(0), self.outline.id, Align.AlignHCenter)
 
     def _paint_note(self, painter: QPainter, card: QPainterPath) -> None:
         severity, top = self.problems[0].severity, self.outline.height
@@ -124,9 +138,7 @@ class NodeItem(AbstractNodeItem):  # type: ignore[misc]
         theme.icon(theme.SEVERITY_ICONS[severity], colour).paint(painter, QRect(6, top + 5, 14, 14))
         painter.setPen(colour)
         painter.setFont(theme.font(10))
-        painter.drawText(
-            self._note_room().adjusted(0, 0, 0, -3 * PADDING), Qt.TextFlag.TextWordWrap, self._note()
-        )
+        painter.drawText(self._note_room(), Qt.TextFlag.TextWordWrap, self._note())
 
 
 def _row(index: int) -> QRectF:

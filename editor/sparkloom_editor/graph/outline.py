@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from dataclasses import dataclass
+from itertools import zip_longest
 
 import sparkloom_sim as sl
 from sparkloom_sim.nodes import Family, Port
@@ -20,15 +21,12 @@ class Outline:
     family: Family | None  # None for a type that is not in the catalogue
     inputs: tuple[Port, ...]
     outputs: tuple[Port, ...]
+    parameters: tuple[Port, ...] = ()  # those that are wired
 
     @property
     def rows(self) -> list[tuple[Port | None, Port | None]]:
-        """The input and the output on each line. Two share a line only if they share a name."""
-        outputs, inputs = (
-            {port.name: port for port in self.outputs},
-            {port.name: port for port in self.inputs},
-        )
-        return [(inputs.get(name), outputs.get(name)) for name in outputs | inputs]
+        """The input and the output on each line."""
+        return [*zip_longest(self.inputs, self.outputs), *((port, None) for port in self.parameters)]
 
     @property
     def height(self) -> int:
@@ -52,7 +50,5 @@ def _outline(node: sl.Node, wired_inputs: dict[str, Port], wired_outputs: dict[s
         return Outline(
             node.id, node.type, "", None, tuple(wired_inputs.values()), tuple(wired_outputs.values())
         )
-    parameters = [port for name in known.params if name in wired_inputs and (port := known.input(name))]
-    return Outline(
-        node.id, known.label, known.help, known.family, (*known.inputs, *parameters), known.outputs
-    )
+    parameters = tuple(port for name in known.params if name in wired_inputs and (port := known.input(name)))
+    return Outline(node.id, known.label, known.help, known.family, known.inputs, known.outputs, parameters)

@@ -4,6 +4,8 @@ from collections.abc import Sequence
 from functools import partial
 from typing import Any
 
+from PySide6.QtWidgets import QBoxLayout
+
 from sparkloom_editor.inspector.field import Field
 from sparkloom_editor.inspector.numbers import NumberField, Scale
 from sparkloom_editor.ui import theme
@@ -46,7 +48,7 @@ class RangeField(TupleField):
     def __init__(self, low: Field, high: Field) -> None:
         super().__init__([low, high])
         if low.is_wide:
-            self.setLayout(column(low, high, gap=4))
+            self.setLayout(column(_captioned("from", low), _captioned("to", high), gap=4))
         else:
             layout = row(low, label("to", "dim"), high)
             layout.setStretch(0, 1)
@@ -58,3 +60,9 @@ class RangeField(TupleField):
 
     def _propose(self, items: tuple[Any, ...], dragging: bool) -> None:
         self.edited.emit(Range(*items), dragging)
+
+
+def _captioned(caption: str, field: Field) -> QBoxLayout:
+    text = label(caption, "dim")
+    text.setFixedWidth(30)
+    return row(text, field, gap=4)

@@ -6,6 +6,7 @@ from sparkloom_editor.inspector.compound import TupleField
 from sparkloom_editor.inspector.field import ChoiceField, Field
 from sparkloom_editor.inspector.key_canvas import KeyCanvas
 from sparkloom_editor.inspector.numbers import NumberField, Scale
+from sparkloom_editor.ui import theme
 from sparkloom_editor.ui.widgets import column, row, tooltip
 from sparkloom_sim.params import EASES, Key, Keys
 
@@ -39,6 +40,7 @@ class PointsField(Field):
         canvas.selection_changed.connect(self._show_selected)
         self.key.edited.connect(self._replace_selected)
         self.setLayout(column(canvas, self.key, gap=4))
+        self.setContentsMargins(0, 0, 0, theme.GAP)
 
     def display(self, value: Any) -> None:
         self.canvas.display(value)

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from PySide6.QtCore import QRectF, Qt, Signal
-from PySide6.QtGui import QColor, QKeyEvent, QMouseEvent, QPainterPath, QPaintEvent
+from PySide6.QtGui import QColor, QContextMenuEvent, QKeyEvent, QMouseEvent, QPainterPath, QPaintEvent
 from PySide6.QtWidgets import QApplication
 
 from sparkloom_editor.inspector.field import Entry, Field
@@ -99,6 +99,10 @@ class NumberEntry(Entry):
         else:
             self.setFocus()
             self.selectAll()
+
+    def contextMenuEvent(self, event: QContextMenuEvent) -> None:
+        if self.hasFocus():
+            super().contextMenuEvent(event)
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
         if event.key() not in (Qt.Key.Key_Up, Qt.Key.Key_Down):

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from typing import Any
 
-from PySide6.QtCore import QEvent, Qt
+from PySide6.QtCore import QEvent, QPoint, Qt
 from PySide6.QtGui import QKeyEvent
 from PySide6.QtWidgets import QAbstractButton, QLabel, QPushButton, QScrollArea, QWidget
 
@@ -12,7 +12,16 @@ from sparkloom_editor.document import Document
 from sparkloom_editor.inspector.row import ParamRow
 from sparkloom_editor.inspector.subjects import EffectSubject, Heading, NodeSubject, Subject
 from sparkloom_editor.ui import theme
-from sparkloom_editor.ui.widgets import ElidedLabel, column, commit_typing, discard, label, literal, row
+from sparkloom_editor.ui.widgets import (
+    ElidedLabel,
+    column,
+    commit_typing,
+    discard,
+    label,
+    literal,
+    row,
+    sentence,
+)
 from sparkloom_sim.params import Param
 
 EDITING_KEYS = (Qt.Key.Key_Tab, Qt.Key.Key_Delete, Qt.Key.Key_Backspace)
@@ -88,10 +97,7 @@ class Page(QWidget):
             for old in self._problem_labels:
                 discard(old)
             self._problems = own
-            self._problem_labels = [
-                label(f"{each.severity.capitalize()}: {each.message}", each.severity, wrap=True)
-                for each in own
-            ]
+            self._problem_labels = [label(sentence(each.message), each.severity, wrap=True) for each in own]
             for new in self._problem_labels:
                 self._problem_column.addWidget(new)
 
@@ -145,6 +151,21 @@ class Inspector(QScrollArea):
         self.page.refresh()
         self.page.show_problems(self._problems)
         self.setWidget(self.page)
+
+    def focusNextPrevChild(self, forwards: bool) -> bool:
+        """Tab goes in reading order. Qt's own order is that of creation, and rows come and go."""
+        stops = [
+            each
+            for each in self.page.findChildren(QWidget)
+            if each.isVisible() and each.focusPolicy() & Qt.FocusPolicy.TabFocus
+        ]
+        stops.sort(key=lambda each: each.mapTo(self.page, QPoint()).toTuple()[::-1])
+        if (current := self.focusWidget()) not in stops:
+            return super().focusNextPrevChild(forwards)
+        stop = stops[(stops.index(current) + (1 if forwards else -1)) % len(stops)]
+        self.ensureWidgetVisible(stop)
+        stop.setFocus(Qt.FocusReason.TabFocusReason)
+        return True
 
     def event(self, event: QEvent) -> bool:
         # While a field has the focus, these keys are for it and not for the graph or the timeline.

@@ -184,7 +184,7 @@ class Popup(QFrame):
 
 
 class Toast(QLabel):
-    """Says for a few seconds, at the top of a panel, why something was not done."""
+    """Says for a few seconds, at the foot of a panel, why something was not done."""
 
     def __init__(self, panel: QWidget) -> None:
         super().__init__(panel)
@@ -200,7 +200,10 @@ class Toast(QLabel):
         self.setWordWrap(False)
         width = min(self.sizeHint().width() + 2, self._panel.width() * 2 // 3)
         self.setWordWrap(True)
-        self.setGeometry((self._panel.width() - width) // 2, theme.MARGIN, width, self.heightForWidth(width))
+        self.resize(width, self.heightForWidth(width))
+        self.move(
+            (self._panel.width() - width) // 2, max(self._panel.height() - self.height() - theme.MARGIN, 0)
+        )
         self.show()
         self.raise_()
         self._timer.start()

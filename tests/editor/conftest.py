@@ -1,0 +1,40 @@
+import pytest
+from PySide6.QtCore import QEvent, QSettings
+from PySide6.QtGui import QOpenGLContext, QSurfaceFormat
+
+from editor.driver import User
+from sparkloom_editor.desktop import surface_format
+from sparkloom_editor.ui import theme
+from sparkloom_editor.window import EditorWindow
+
+
+@pytest.fixture(scope="session")
+def application(qapp, tmp_path_factory):
+    settings = str(tmp_path_factory.mktemp("settings"))  # where Qt's file dialog keeps its history
+    for kind in (QSettings.Format.NativeFormat, QSettings.Format.IniFormat):
+        QSettings.setPath(kind, QSettings.Scope.UserScope, settings)
+    QSurfaceFormat.setDefaultFormat(surface_format())
+    theme.apply(qapp)
+    return qapp
+
+
+@pytest.fixture
+def user(application, qtbot, tmp_path, monkeypatch):
+    """Someone in front of the real window, at the size that a 1366x768 screen leaves for it."""
+    monkeypatch.chdir(tmp_path)
+    window = EditorWindow("fused")
+    window.setGeometry(0, 0, 1358, 732)
+    with qtbot.waitExposed(window, timeout=60_000):
+        window.show()
+    user = User(window, qtbot)
+    user.take_focus()
+    yield user
+    while popup := application.activePopupWidget():
+        popup.close()
+    window.setFocus()
+    window.document.history.setClean()
+    assert window.close()
+    window.deleteLater()
+    application.sendPostedEvents(None, QEvent.Type.DeferredDelete)
+    if context := QOpenGLContext.currentContext():
+        context.doneCurrent()  # other tests make an EGL context current on this thread

@@ -1,0 +1,252 @@
+"""A user's hands. Events enter at the native window, so Qt routes focus, popups and shortcuts as ever."""
+
+from PySide6.QtCore import QPoint, QPointF, Qt, QTimer
+from PySide6.QtGui import QKeySequence
+from PySide6.QtTest import QTest
+from PySide6.QtWidgets import QApplication, QFileDialog, QMenu, QMessageBox
+
+import sparkloom_sim as sl
+from sparkloom_editor.graph.search import NodeSearch
+
+LEFT, RIGHT, MIDDLE = Qt.MouseButton.LeftButton, Qt.MouseButton.RightButton, Qt.MouseButton.MiddleButton
+PLAIN = Qt.KeyboardModifier.NoModifier
+PATIENCE_MS = 60_000
+
+
+def chain(*nodes):
+    """An effect whose nodes, each (id, type, params), are wired in a row."""
+    effect = sl.Effect()
+    for index, (node_id, node_type, params) in enumerate(nodes):
+        effect = effect.with_node(node_id, node_type, **params)
+        if index:
+            effect = effect.with_link(stream(nodes[index - 1][0], node_id))
+    return effect
+
+
+def stream(source, target):
+    return sl.Link(source, "particles", target, "particles")
+
+
+def small_fountain():
+    return chain(
+        ("jet", "emitter", {"rate": 40, "speed": 4, "size": 0.2, "lifetime": 2}),
+        ("gravity", "gravity", {}),
+        ("floor", "plane_collider", {}),
+        ("cool", "colour_over_life", {"gradient": [[0, "#ff0000"], [1, "#0000ff"]]}),
+        ("shrink", "size_over_life", {"curve": [[0, 1], [1, 0.5]]}),
+        ("draw", "sprites", {}),
+    )
+
+
+class User:
+    def __init__(self, window, qtbot):
+        self.window, self._qtbot = window, qtbot
+        self.graph, self.player = window.graph, window.player
+        self.history = window.document.history
+
+    @property
+    def effect(self):
+        return self.window.document.effect
+
+    def param(self, node_id, name):
+        return self.effect.node(node_id).params[name]
+
+    def wait_until(self, condition):
+        self._qtbot.waitUntil(lambda: bool(condition()), timeout=PATIENCE_MS)
+
+    def take_focus(self):
+        """There is no window manager to hand the focus back after a dialog."""
+        self.window.activateWindow()
+        self.wait_until(self.window.isActiveWindow)
+
+    def start_with(self, effect, frame=0):
+        self.window.files.adopt(effect, None)
+        self.player.pause()
+        self.player.seek(frame)
+        return self.shown_frame()
+
+    def shown_frame(self):
+        self.wait_until(lambda: not self.player.is_waiting)
+        assert not self.player.result.failure
+        return self.window.viewport.frame
+
+    # Mouse and keys
+
+    def mouse(self, action, widget, point=None, button=LEFT, held=PLAIN):
+        QApplication.processEvents()  # lays out what the last event built
+        point = widget.rect().center() if point is None else QPointF(point).toPoint()
+        native, at = widget.window().windowHandle(), widget.mapTo(widget.window(), point)
+        if action is QTest.mouseMove:
+            action(native, at)
+        else:
+            action(native, button, held, at)
+
+    def click(self, widget, point=None, button=LEFT, held=PLAIN):
+        self.mouse(QTest.mouseMove, widget, point)
+        self.mouse(QTest.mouseClick, widget, point, button, held)
+
+    def hold_and_move(self, widget, start, end, button=LEFT, held=PLAIN):
+        self.mouse(QTest.mouseMove, widget, start)
+        self.mouse(QTest.mousePress, widget, start, button, held)
+        for quarter in range(1, 5):
+            self.mouse(QTest.mouseMove, widget, QPointF(start) + QPointF(end - start) * quarter / 4)
+
+    def drag(self, widget, start, end, button=LEFT, held=PLAIN):
+        self.hold_and_move(widget, start, end, button, held)
+        self.mouse(QTest.mouseRelease, widget, end, button, held)
+
+    def turn_wheel(self, widget, notches):
+        at = widget.mapTo(self.window, widget.rect().center())
+        QTest.wheelEvent(self.window.windowHandle(), QPointF(at), QPoint(0, 120 * notches))
+        QApplication.processEvents()
+
+    def _keyboard_target(self):
+        QApplication.processEvents()
+        return QApplication.modalWindow() or self.window.windowHandle()
+
+    def press(self, *shortcuts):
+        for shortcut in shortcuts:
+            combination = QKeySequence(shortcut)[0]
+            QTest.keyClick(self._keyboard_target(), combination.key(), combination.keyboardModifiers())
+
+    def type(self, text):
+        for letter in text:
+            QTest.sendKeyEvent(
+                QTest.KeyAction.Click, self._keyboard_target(), Qt.Key(ord(letter.upper())), letter, PLAIN
+            )
+
+    # Menus and dialogs
+
+    def popup(self, kind):
+        self.wait_until(lambda: isinstance(QApplication.activePopupWidget(), kind))
+        return QApplication.activePopupWidget()
+
+    def choose(self, *path):
+        """Clicks through the menu that is open."""
+        menu = self.popup(QMenu)
+        for text in path:
+            (action,) = [each for each in menu.actions() if each.text().replace("&", "") == text]
+            submenu = QMenu.menuInAction(action)
+            self.click(menu, menu.actionGeometry(action).center())
+            if submenu:
+                self.wait_until(submenu.isVisible)
+                menu = submenu
+
+    def menu(self, title, *path):
+        bar = self.window.menuBar()
+        (action,) = [each for each in bar.actions() if each.text().replace("&", "") == title]
+        self.click(bar, bar.actionGeometry(action).center())
+        self.choose(*path)
+
+    def through_dialogs(self, act, *answers):
+        """Does something that opens dialogs, and gives each its answer: a file name, or a button.
+
+        Returns the texts of the message boxes.
+        """
+        waiting, texts, seen, unexpected = list(answers), [], [], []
+
+        def refuse(dialog):
+            unexpected.append(dialog.windowTitle())
+            dialog.reject()
+
+        def answer():
+            dialog = QApplication.activeModalWidget()
+            if dialog is None or dialog in seen:
+                return
+            if not waiting:
+                refuse(dialog)
+            elif not dialog.isActiveWindow():
+                dialog.activateWindow()
+            else:
+                seen.append(dialog)
+                if isinstance(dialog, QFileDialog):
+                    self.press("Ctrl+A")
+                    self.type(waiting.pop(0))
+                    self.press("Return")
+                else:
+                    assert dialog.textFormat() == Qt.TextFormat.PlainText
+                    texts.append(dialog.text())
+                    self.click(dialog.button(QMessageBox.StandardButton[waiting.pop(0)]))
+
+        poll = QTimer(interval=10)
+        poll.timeout.connect(answer)
+        give_up = QTimer(interval=PATIENCE_MS)
+        give_up.timeout.connect(lambda: refuse(QApplication.activeModalWidget()))
+        poll.start()
+        give_up.start()
+        try:
+            act()
+        finally:
+            poll.stop()
+            give_up.stop()
+        assert not waiting
+        assert not unexpected
+        if self.window.isVisible():
+            self.take_focus()
+        return texts
+
+    # The graph
+
+    @property
+    def canvas(self):
+        return self.graph.viewport()
+
+    def header(self, node_id):
+        return self.graph.mapFromScene(self.graph.mirror.nodes[node_id].pos() + QPointF(70, 16))
+
+    def input(self, node_id, port="particles"):
+        return self.graph.mapFromScene(self.graph.mirror.nodes[node_id].inputs[port].centre())
+
+    def output(self, node_id, port="particles"):
+        return self.graph.mapFromScene(self.graph.mirror.nodes[node_id].outputs[port].centre())
+
+    def add_node(self, query, at):
+        """Returns the new node's id."""
+        self.click(self.canvas, at)
+        self.press("Tab")
+        self.popup(NodeSearch)
+        self.type(query)
+        self.press("Return")
+        (node_id,) = self.window.document.selection
+        return node_id
+
+    def wire(self, start, end):
+        self.drag(self.canvas, start, end)
+
+    def select(self, node_id):
+        self.click(self.canvas, self.header(node_id))
+
+    # The inspector and the timeline
+
+    @property
+    def rows(self):
+        sections = self.window.inspector.page.sections.values()
+        return {name: row for section in sections for name, row in section.rows.items()}
+
+    def row(self, name):
+        """Scrolls to a parameter."""
+        for _ in range(3):  # a change of size climbs one layout for each pass
+            QApplication.processEvents()
+        self.window.inspector.ensureWidgetVisible(self.rows[name])
+        return self.rows[name]
+
+    def fill(self, entry, text, then="Return"):
+        self.click(entry)
+        self.press("Ctrl+A")
+        self.type(text)
+        if then:
+            self.press(then)
+
+    def change_form(self, name, *path):
+        self.click(self.row(name).form_button)
+        self.choose(*path)
+
+    def scrub(self, start, end):
+        ruler = self.window.timeline.ruler
+        self.drag(ruler, QPoint(round(ruler.x_of(start)), 16), QPoint(round(ruler.x_of(end)), 16))
+        return self.shown_frame()
+
+    def click_particle(self, position):
+        viewport = self.window.viewport
+        self.click(viewport, QPointF(*viewport.view.project(position, viewport.size().toTuple())))
+        self.shown_frame()
