@@ -6,7 +6,7 @@ from operator import or_
 
 from sparkloom_sim.compiler import layout
 from sparkloom_sim.compiler.stream import Stream
-from sparkloom_sim.expr.control import record
+from sparkloom_sim.expr.control import current_scope, record
 from sparkloom_sim.expr.maths import INFINITY
 from sparkloom_sim.expr.trace import TRUE, ZERO, Expr, Kind, choose, clamp, constant, maximum, minimum
 from sparkloom_sim.expr.vectors import leaves
@@ -29,13 +29,8 @@ def trace_step(stream: Stream, flight: Flight) -> dict[str, Expr]:
     if flight.newborn:
         flight.fire(emitter, "on_birth", _is_sound(suspects[-1][1]), lambda: Event(flight.start, ZERO))
 
-    end, drag_rate = INTEGRATORS[stream.tracer.wiring.effect.settings.integrator](
-        lambda elapsed, state: [push for _, push in _pushes(stream, flight.at(elapsed, *state))],
-        State(flight.stored.position, flight.stored.velocity),
-        flight.duration,
-    )
-    flight.leg = flight.leg._replace(end_position=end.position, end_velocity=end.velocity)
-    blamed: list[tuple[str, object]] = [*suspects, *_pushes(stream, flight.start)]
+    blamed: list[tuple[str, object]] = [*suspects]
+    drag_rate = _integrate(stream, flight, blamed)
     for modifier in stream.each(Modifier, flight.stored):
         if _apply(stream, modifier, flight):
             blamed.append((modifier.id, flight.leg))
@@ -72,6 +67,25 @@ def trace_step(stream: Stream, flight: Flight) -> dict[str, Expr]:
             rotation=stored.rotation + flight.along(flight.duration * 0.5).spin * flight.duration
         )
     return layout.flatten(stored) | flight.memory
+
+
+def _integrate(stream: Stream, flight: Flight, blamed: list[tuple[str, object]]) -> Expr:
+    """Sets `flight.leg` to the free flight, and adds the forces to `blamed`. Returns the rate of drag."""
+    scope, seen = current_scope(), []
+
+    def forces(elapsed: Expr, state: State) -> list[Push]:
+        pushes = _pushes(stream, flight.at(elapsed, *state))
+        if current_scope() is scope:  # what is traced inside an integrator's loop cannot be read after it
+            seen.extend(pushes)
+        return [push for _, push in pushes]
+
+    integrator = INTEGRATORS[stream.tracer.wiring.effect.settings.integrator]
+    end, drag_rate = integrator(
+        forces, State(flight.stored.position, flight.stored.velocity), flight.duration
+    )
+    blamed += seen or [*_pushes(stream, flight.start), *_pushes(stream, flight.along(flight.duration))]
+    flight.leg = flight.leg._replace(end_position=end.position, end_velocity=end.velocity)
+    return drag_rate
 
 
 def _pushes(stream: Stream, particle: Particle) -> list[tuple[str, Push]]:

@@ -63,8 +63,9 @@ class Stream:
         particle = emitter.at(particle).born(cause, site, self._gravity)
         self.birth_suspects.append((emitter.id, particle))
         for node in self.each(Modifier, particle):
-            particle = self.tracer.guarded(node.id, node.at(particle).at_birth, particle)
-            self.birth_suspects.append((node.id, particle))
+            before, particle = particle, self.tracer.guarded(node.id, node.at(particle).at_birth, particle)
+            if particle.position is not before.position or particle.velocity is not before.velocity:
+                self.birth_suspects.append((node.id, particle))
         return particle.replace(birth_position=particle.position)
 
     def _gravity(self, particle: Particle) -> Vec3:
@@ -102,6 +103,9 @@ class Stream:
         if self.steady_spin:
             particle = particle.replace(rotation=particle.rotation + particle.spin * particle.age)
         return self._over_life(particle, before)
+
+    def is_heard(self, node: str, port: str) -> bool:
+        return bool(self.tracer.wiring.listeners(node, port))
 
     def announce(
         self, flight: Flight, node: str, port: str, happens: Expr, event: Callable[[], Event]

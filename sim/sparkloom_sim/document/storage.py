@@ -90,8 +90,9 @@ def to_dict(effect: Effect, folder: Path = Path()) -> dict[str, Any]:
 def _without_repeats(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
     content: dict[str, Any] = {}
     for key, value in pairs:
-        if content.setdefault(key, value) != value:
+        if key in content and content[key] != value:
             raise EffectError(f'"{key}" is given twice in one object, with different values.')
+        content[key] = value
     return content
 
 

@@ -8,8 +8,8 @@ from sparkloom_sim.expr.trace import Expr, floor, maximum
 from sparkloom_sim.expr.vectors import ORIGIN, Vec3
 
 _PRIMES = (0x2C1B3C6D, 0x297A2D39, 0x5BD1E995)
-# These bring the root mean square of the results to about a half and one.
-_NOISE_GAIN, _CURL_GAIN = 118.0, 15.3
+# These bring the root mean square of the results to about a third and one.
+_NOISE_GAIN, _CURL_GAIN = 118.0, 79.0
 
 
 def _corners(point: Vec3, cycles: Expr, key: Expr) -> Iterator[tuple[Vec3, Expr, Vec3]]:

@@ -73,13 +73,14 @@ class Collider(Placed, Watcher):
     def cushion(self) -> Push:
         """The `soft` response. Its spring and damper are held to what one step can follow."""
         particle, rate = self.particle, self.graph.clock.rate
-        normal = self.nearest(particle.position).normal
+        distance, normal = self.nearest(particle.position)
+        depth = self.ball_radius - distance
         velocity = particle.velocity - self.velocity_at(self.pose().to_local(particle.position))
-        spring = minimum(self.stiffness / particle.mass, rate * rate) * self.depth()
+        spring = minimum(self.stiffness / particle.mass, rate * rate) * depth
         pressure = maximum(spring - minimum(self.cushioning / particle.mass, rate) * velocity.dot(normal), 0)
         sliding = velocity.across(normal)
         rubbing = sliding * minimum(self.friction * pressure / maximum(sliding.length(), TINY), rate)
-        return Push(select(self.depth() > 0, normal * pressure - rubbing, ORIGIN))
+        return Push(select(depth > 0, normal * pressure - rubbing, ORIGIN))
 
     def watch(self, flight: Flight, until: Expr) -> None:
         if self.response == "soft":

@@ -87,6 +87,9 @@ class _Obstacle:
             velocity = midway.velocity_at(path.at(fraction))
         if isinstance(shape, Hollow) and shape.inside.curved:
             follows_curve = shape.clearance(path.start, path).distance <= 4 * path.skin
+            # The slope halfway along is the one that neither adds energy to a slide nor takes it away.
+            sunk, halfway = shape.clearance(path.at(traced(0.5)), path)
+            normal = select(follows_curve & (sunk < 0) & (halfway.dot(normal) > 0.95), halfway, normal)
         fraction = select(hit, fraction, traced(_MISS))
         return Contact(
             fraction, point, anchor, pose.axes.turn(normal), gap, height, path.skin, velocity, follows_curve
@@ -150,7 +153,7 @@ def _hit(
     drag_rate: Expr,
 ) -> Outcome:
     clock = obstacles[0].node.graph.clock
-    arrival = arrive(state.leg, flight.duration, clock.step_length, contact)
+    arrival = arrive(state.leg, flight.duration, clock.step_length, drag_rate, contact)
     surface_point = contact.point - contact.normal * contact.gap
     particle = flight.at(arrival.elapsed, surface_point, arrival.velocity)
     alive = particle.age < state.lifetime

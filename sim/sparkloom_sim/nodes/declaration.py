@@ -104,6 +104,11 @@ class NodeType:
     def time(self) -> Expr:
         return self.particle.time
 
+    @property
+    def step_duration(self) -> Expr:
+        duration = self.particle.step_duration
+        return self.graph.clock.step_length if duration is None else duration
+
     def stored(self, param: str) -> Any:
         return self.graph.stored(self.id, param)
 

@@ -50,6 +50,8 @@ class Life(Protocol):
         """The particle after every node of its path that changes an attribute over life."""
         ...
 
+    def is_heard(self, node: str, port: str) -> bool: ...
+
     def announce(
         self, flight: Flight, node: str, port: str, happens: Expr, event: Callable[[], Event]
     ) -> None: ...
@@ -72,7 +74,7 @@ class Flight:
         return SHORTFALL if elapsed is self.duration else SHORTFALL + (self.duration - elapsed)
 
     def at(self, elapsed: Expr, position: Vec3, velocity: Vec3) -> Particle:
-        moved = self.stored.replace(position=position, velocity=velocity)
+        moved = self.stored.replace(position=position, velocity=velocity, step_duration=self.duration)
         return self.life.modified(self.life.aged(moved, self.lead(elapsed)))
 
     @property
@@ -126,6 +128,8 @@ class Flight:
         normal: Callable[[Particle], Vec3 | None] = lambda _: None,
     ) -> None:
         """Fires each time that a condition comes true, if that is within `until` seconds."""
+        if not self.life.is_heard(node, port):
+            return
         now = holds(self.end)
         self.remember(node, port, now.to_float())
         elapsed = self.first_time(now & self.recall(node, port).equals(0), holds)

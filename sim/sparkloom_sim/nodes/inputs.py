@@ -32,11 +32,11 @@ class Time(ValueSource):
     synonyms = ("clock", "seconds", "delta")
     outputs = (
         Port("value", Wire.VALUES, "Seconds since the effect began."),
-        Port("step", Wire.VALUES, "Seconds in one simulation step."),
+        Port("step", Wire.VALUES, "Seconds that the particle spends in this step."),
     )
 
     def result(self, port: str) -> Value:
-        return self.time if port == "value" else self.graph.clock.step_length
+        return self.time if port == "value" else self.step_duration
 
 
 class Random(ValueSource):

@@ -115,7 +115,7 @@ def midpoint(forces: Forces, start: State, duration: Expr) -> Motion:
 
 def rk4(forces: Forces, start: State, duration: Expr) -> Motion:
     first, second, medium = _halfway(forces, start, duration)
-    third = _total(forces(duration * 0.5, medium.drift(start, duration * 0.5, second, first)))
+    third = _total(forces(duration * 0.5, medium.drift(start, duration * 0.5, second, first * 2)))
     fourth = _total(forces(duration, medium.drift(start, duration, third, second)))
     for_velocity = (first + (second + third) * 2 + fourth) * (1 / 6)
     return Motion(

@@ -147,12 +147,12 @@ class Expression(_Polymorphic):
         return None
 
     def result(self, port: str) -> Value:
-        particle, clock, draws = self.particle, self.graph.clock, itertools.count()
+        particle, draws = self.particle, itertools.count()
         variables = {name: partial(particle.get, name) for name in (*READABLE, *particle.custom)}
         variables |= {name: partial(self.operand, name) for name in "abcd"}
         others = {
             "time": lambda: self.time,
-            "dt": lambda: clock.step_length,
+            "dt": lambda: self.step_duration,
             "color": lambda: particle.colour,
         }
         key = self.salt("noise")

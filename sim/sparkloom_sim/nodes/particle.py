@@ -84,6 +84,7 @@ class Particle:
     rotation: Expr = ZERO
     spin: Expr = ZERO
     owner: Expr = ZERO
+    step_duration: Expr | None = None  # within a step: less than a whole one for a particle born in it
     custom: Mapping[str, Value] = field(default_factory=dict)
 
     @property

@@ -40,11 +40,11 @@ class Arrival(NamedTuple):
     position: Vec3
     velocity: Vec3
     closing: Expr
-    creep: Expr  # the closing speed that one step of pressing on the surface would build up
+    least_hop: Expr  # the speed that it takes to stay off the surface for a whole step
     is_impact: Expr
 
 
-def arrive(leg: Leg, duration: Expr, step_length: Expr, contact: Contact) -> Arrival:
+def arrive(leg: Leg, duration: Expr, step_length: Expr, drag_rate: Expr, contact: Contact) -> Arrival:
     """Solves for the time on the leg's parabola, because the straight path would be early."""
     normal, left = contact.normal, duration - leg.elapsed
     acceleration = (leg.end_velocity - leg.velocity) / maximum(left, 1e-9)
@@ -54,13 +54,15 @@ def arrive(leg: Leg, duration: Expr, step_length: Expr, contact: Contact) -> Arr
         rising <= 0, (2 * contact.height, speed - rising), (rising + speed, pressing)
     )
     delay = minimum(numerator / maximum(denominator, TINY), left)
-    closing, creep = maximum(pressing * delay - rising, 0), maximum(pressing, 0) * step_length
+    closing = maximum(pressing * delay - rising, 0)
+    creep = maximum(pressing, 0) * step_length  # what one step of lying on the surface would build up
     velocity = leg.velocity + acceleration * delay
     grazing = contact.follows_curve & (closing * closing * 4 < velocity.dot(velocity))
     position = leg.position + (leg.velocity + velocity) * (delay * 0.5)
-    return Arrival(
-        leg.elapsed + delay, position, velocity, closing, creep, (closing > creep * 1.05 + 1e-4) & ~grazing
-    )
+    # At its terminal speed a particle does not accelerate, yet the wind will press it down once it stops.
+    least_hop = maximum(pressing * 0.5 + drag_rate * closing, 0) * step_length
+    is_impact = (closing > creep * 1.05 + 1e-4) & ~grazing
+    return Arrival(leg.elapsed + delay, position, velocity, closing, least_hop, is_impact)
 
 
 def respond(
@@ -78,7 +80,7 @@ def respond(
     """
     normal, surface = contact.normal, contact.surface_velocity
     # A hop that would be over within one step is rest: that is what keeps resting particles still.
-    bounces = arrival.is_impact & (material.restitution * arrival.closing > arrival.creep * 0.5)
+    bounces = arrival.is_impact & (material.restitution * arrival.closing > arrival.least_hop)
     impulse = arrival.closing * (1 + select(bounces, material.restitution, ZERO))
     sliding = (arrival.velocity - surface).across(normal)
     lost = select(arrival.is_impact, material.damping, ZERO)
@@ -112,9 +114,8 @@ def respond(
         slowing = after * (grip / maximum(speed, TINY))
         moving = before.length() / maximum(before.length() + grip - speed, TINY)
         stopped = arrival.position + (surface + before * (clamp(moving) * 0.5)) * left
-        held = end_velocity - after
         return select(
-            speed <= grip, (stopped, held), (end_position - slowing * (left * 0.5), end_velocity - slowing)
+            speed <= grip, (stopped, surface), (end_position - slowing * (left * 0.5), end_velocity - slowing)
         )
 
     end_position, end_velocity = when(material.friction * pressure > 0, rubbed, (end_position, end_velocity))

@@ -2,7 +2,7 @@
 
 from sparkloom_sim.runtime.stepper import Snapshot, State
 
-_CLOSEST = 8  # steps between checkpoints while memory allows
+_CLOSEST = 16  # steps between checkpoints while memory allows
 
 
 class Checkpoints:
