@@ -7,6 +7,8 @@ from sparkloom_editor.desktop import surface_format
 from sparkloom_editor.ui import theme
 from sparkloom_editor.window import EditorWindow
 
+QT_COMPLAINTS = ("QPainter", "QLayout", "QObject", "QAction", "QGraphics", "Could not parse")
+
 
 @pytest.fixture(scope="session")
 def application(qapp, tmp_path_factory):
@@ -19,7 +21,7 @@ def application(qapp, tmp_path_factory):
 
 
 @pytest.fixture
-def user(application, qtbot, tmp_path, monkeypatch):
+def user(application, qtbot, qtlog, tmp_path, monkeypatch):
     """Someone in front of the real window, at the size that a 1366x768 screen leaves for it."""
     monkeypatch.chdir(tmp_path)
     window = EditorWindow("fused")
@@ -38,3 +40,5 @@ def user(application, qtbot, tmp_path, monkeypatch):
     application.sendPostedEvents(None, QEvent.Type.DeferredDelete)
     if context := QOpenGLContext.currentContext():
         context.doneCurrent()  # other tests make an EGL context current on this thread
+    complaints = [record.message for record in qtlog.records if record.message.startswith(QT_COMPLAINTS)]
+    assert complaints == []

@@ -180,3 +180,11 @@ def test_a_stroke_cuts_the_wires_that_it_crosses(user):
     held = Qt.KeyboardModifier.AltModifier | Qt.KeyboardModifier.ShiftModifier
     user.drag(user.canvas, middle - QPoint(0, 30), middle + QPoint(0, 60), held=held)
     assert set(small_fountain().links) - set(user.effect.links) == {stream("jet", "gravity")}
+
+
+def test_tidying_puts_a_child_right_of_its_trigger_and_copes_with_a_circle_of_events():
+    effect = small_fountain().with_node("splash", "emitter")
+    effect = effect.with_link(sl.Link("floor", "on_hit", "splash", "trigger"))
+    assert tidied(effect).node("splash").at[0] > tidied(effect).node("floor").at[0]
+    circle = tidied(effect.with_link(sl.Link("splash", "on_death", "jet", "trigger")))
+    assert len({node.at for node in circle.nodes}) == len(circle.nodes)

@@ -156,3 +156,17 @@ def test_a_picked_particle_is_highlighted_and_outlasts_its_life(user):
     user.click(viewport, QPoint(viewport.width() - 30, 30))
     user.shown_frame()
     assert not viewport.card.isVisible()
+
+
+def test_a_picked_child_names_its_parent(user):
+    once = {"rate": 0, "burst": 1, "speed": 0}
+    effect = (
+        chain(("child", "emitter", once | {"size": 0.4}), ("draw", "sprites", {}))
+        .with_node("shell", "emitter", **once, lifetime=0.1, position=[0, 1, 0])
+        .with_node("eye", "camera")
+        .with_link(sl.Link("shell", "on_death", "child", "trigger"))
+    )
+    user.start_with(effect, frame=20)
+    user.click_particle((0, 1, 0))
+    assert user.window.document.selection == {"child"}
+    assert "shell" in user.window.viewport.card.values.text()

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from functools import partial
 
 from PySide6.QtCore import QLineF, QPoint, QPointF, QRectF, QSignalBlocker, Qt
-from PySide6.QtGui import QContextMenuEvent, QKeyEvent, QKeySequence, QMouseEvent, QPainter
+from PySide6.QtGui import QContextMenuEvent, QKeyEvent, QKeySequence, QMouseEvent
 from PySide6.QtWidgets import QApplication
 
 import sparkloom_sim as sl
@@ -18,8 +18,7 @@ from sparkloom_editor.graph.outline import HEADER_HEIGHT, WIDTH
 from sparkloom_editor.graph.search import NodeSearch
 from sparkloom_editor.graph.wire_items import Socket, WireItem
 from sparkloom_editor.graph.wiring import WireDrag
-from sparkloom_editor.ui import theme
-from sparkloom_editor.ui.widgets import command, float_over, passing_menu, tool_card
+from sparkloom_editor.ui.widgets import command, float_over, label, passing_menu, tool_card
 
 EMPTY_HINT = "Press Tab to add a node. An effect starts with an Emitter and ends in Sprites."
 
@@ -45,6 +44,9 @@ class GraphView(Canvas):
         self.frame_action = command(self, "Frame &Graph", self.frame_all, "A", icon="fit-to-screen-outline")
         corner = Qt.AlignmentFlag.AlignBottom | Qt.AlignmentFlag.AlignRight
         float_over(self, tool_card(self.add_action, self.tidy_action, self.frame_action), corner)
+        self._hint = label(EMPTY_HINT, "dim")
+        self._hint.setAttribute(Qt.WidgetAttribute.WA_TransparentForMouseEvents)
+        float_over(self, self._hint, Qt.AlignmentFlag.AlignCenter)
 
         self.scene().selectionChanged.connect(self._report_selection)
         self.connection_sliced.connect(self._cut)
@@ -64,12 +66,10 @@ class GraphView(Canvas):
 
     def _reconcile(self) -> None:
         self._abandon_wire()
-        was_empty = not self.mirror.nodes
         with QSignalBlocker(self.scene()):
             self.mirror.show(self._document.effect)
         self._show_selection()
-        if was_empty != (not self.mirror.nodes):
-            self.viewport().update()
+        self._hint.setVisible(not self.mirror.nodes)
 
     def _show_selection(self) -> None:
         with QSignalBlocker(self.scene()):
@@ -198,9 +198,3 @@ class GraphView(Canvas):
         menu.addSeparator()
         menu.addActions([self.select_all_action, self.tidy_action, self.frame_action])
         menu.popup(event.globalPos())
-
-    def drawForeground(self, painter: QPainter, rect: QRectF) -> None:
-        if not self.mirror.nodes:
-            painter.resetTransform()
-            painter.setPen(theme.DIM)
-            painter.drawText(self.viewport().rect(), Qt.AlignmentFlag.AlignCenter, EMPTY_HINT)

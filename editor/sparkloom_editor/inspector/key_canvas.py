@@ -53,7 +53,11 @@ class KeyCanvas(Field):
         self.times = (min(0, self.keys[0].time), max(self._span, self.keys[-1].time))
 
     def display(self, value: tuple[Key, ...]) -> None:
-        self.keys, self.selected = value, min(self.selected, len(value) - 1)
+        if value != self.keys:
+            self.keys, self.selected = value, min(self.selected, len(value) - 1)
+            self._redraw()
+
+    def _redraw(self) -> None:
         if self._pressed_at is None:  # the scale holds still under the pointer
             self.fit()
         self.update()
@@ -140,7 +144,7 @@ class KeyCanvas(Field):
     def mouseReleaseEvent(self, event: QMouseEvent) -> None:
         if event.button() == Qt.MouseButton.LeftButton:
             was_dragging, self._is_dragging, self._pressed_at = self._is_dragging, False, None
-            self.display(self.keys)
+            self._redraw()
             if was_dragging:
                 self.edited.emit(self.keys, False)
 

@@ -5,7 +5,7 @@ from typing import Any
 
 from PySide6.QtCore import QEvent, QPoint, Qt
 from PySide6.QtGui import QKeyEvent
-from PySide6.QtWidgets import QAbstractButton, QLabel, QPushButton, QScrollArea, QWidget
+from PySide6.QtWidgets import QAbstractButton, QLabel, QLayout, QPushButton, QScrollArea, QWidget
 
 import sparkloom_sim as sl
 from sparkloom_editor.document import Document
@@ -41,12 +41,11 @@ class Section(QWidget):
         self._column = column(self.header, gap=4)
         self.setLayout(self._column)
         self.header.setVisible(bool(group))
+        self._point_arrow()
 
     def display(self, params: Sequence[Param[Any]]) -> None:
         self._params = params
-        is_folded = self._group in self._folded
-        self.header.setIcon(theme.icon("chevron-right" if is_folded else "chevron-down", theme.DIM))
-        shown = {} if is_folded else {param.name: param for param in params}
+        shown = {} if self._group in self._folded else {param.name: param for param in params}
         for name in self.rows.keys() - shown.keys():
             self._column.removeWidget(self.rows[name])
             discard(self.rows.pop(name))
@@ -60,12 +59,18 @@ class Section(QWidget):
     def _toggle(self) -> None:
         commit_typing(self)
         self._folded ^= {self._group}
+        self._point_arrow()
         self.display(self._params)
+
+    def _point_arrow(self) -> None:
+        self.header.setIcon(
+            theme.icon("chevron-right" if self._group in self._folded else "chevron-down", theme.DIM)
+        )
 
 
 class Page(QWidget):
-    def __init__(self, document: Document, subject: Subject, folded: set[str]) -> None:
-        super().__init__()
+    def __init__(self, parent: QWidget, document: Document, subject: Subject, folded: set[str]) -> None:
+        super().__init__(parent)
         self._document, self.subject, self._folded = document, subject, folded
         self.sections: dict[str, Section] = {}
         self._problems: list[sl.Diagnostic] = []
@@ -121,6 +126,11 @@ class Inspector(QScrollArea):
         self._document = document
         self._folded: set[str] = set()  # groups stay folded from one node to the next
         self._problems: Sequence[sl.Diagnostic] = ()
+        self._holder = column()
+        self._holder.setSizeConstraint(QLayout.SizeConstraint.SetMinimumSize)  # never paint a page squeezed
+        self._content = QWidget()
+        self._content.setLayout(self._holder)
+        self.setWidget(self._content)
         self.setWidgetResizable(True)
         self.setMinimumWidth(340)
         self.setFocusPolicy(Qt.FocusPolicy.ClickFocus)
@@ -141,16 +151,16 @@ class Inspector(QScrollArea):
         if subject == self.page.subject:
             self.page.refresh()
         else:
-            old = self.takeWidget()
-            old.setParent(self)  # it may be in the middle of an event of its own
-            discard(old)
+            discard(self.page)
             self._turn_to(subject)
 
     def _turn_to(self, subject: Subject) -> None:
-        self.page = Page(self._document, subject, self._folded)
+        self.page = Page(self._content, self._document, subject, self._folded)
         self.page.refresh()
         self.page.show_problems(self._problems)
-        self.setWidget(self.page)
+        self._holder.addWidget(self.page)
+        self.page.show()
+        self.verticalScrollBar().setValue(0)
 
     def focusNextPrevChild(self, forwards: bool) -> bool:
         """Tab goes in reading order. Qt's own order is that of creation, and rows come and go."""

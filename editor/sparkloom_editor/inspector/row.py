@@ -25,7 +25,7 @@ from sparkloom_editor.ui.widgets import (
     tool_button,
     tooltip,
 )
-from sparkloom_sim.nodes import Wire, catalogue
+from sparkloom_sim.nodes import NodeType, Wire, catalogue
 from sparkloom_sim.params import Param
 
 LABEL_WIDTH = 116
@@ -124,18 +124,17 @@ class ParamRow(QWidget):
     def _list_sources(self, menu: QMenu, target: str) -> None:
         """Every value output in the graph, and then every type of node that has one."""
         for node in self._document.effect.nodes:
-            for port in node.declaration.outputs if node.declaration and node.id != target else ():
-                if port.wire is Wire.VALUES:
-                    link = sl.Link(node.id, port.name, target, self.param.name)
-                    menu.addAction(literal(f"{node.id}.{port.name}"), partial(self._wire, link))
+            if node.declaration and node.id != target:
+                for output in _value_outputs(node.declaration):
+                    link = sl.Link(node.id, output, target, self.param.name)
+                    menu.addAction(literal(f"{node.id}.{output}"), partial(self._wire, link))
         menu.addSeparator()
         for declaration in catalogue().values():
-            if outputs := [port.name for port in declaration.outputs if port.wire is Wire.VALUES]:
+            if outputs := _value_outputs(declaration):
                 link = sl.Link(
                     self._document.effect.unused_id(declaration.type), outputs[0], target, self.param.name
                 )
                 menu.addAction(f"New {declaration.label}", partial(self._wire, link, declaration.type))
-        menu.setEnabled(not all(action.isSeparator() for action in menu.actions()))
 
     def _wire(self, link: sl.Link, new_type: str = "") -> None:
         def change(effect: sl.Effect) -> sl.Effect:
@@ -144,3 +143,7 @@ class ParamRow(QWidget):
             return effect.with_link(link)
 
         self._document.edit(f"Wire {self.param.label}", change)
+
+
+def _value_outputs(declaration: type[NodeType]) -> list[str]:
+    return [port.name for port in declaration.outputs if port.wire is Wire.VALUES]

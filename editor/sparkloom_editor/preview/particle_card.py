@@ -8,7 +8,16 @@ from sparkloom_editor.preview.player import Player
 from sparkloom_editor.preview.worker import Result
 from sparkloom_editor.ui.widgets import Card, ElidedLabel, column, command, label, row, tool_button, words
 
-UNITS = {"position": "m", "velocity": "m/s", "age": "s", "lifetime": "s", "size": "m", "mass": "kg"}
+UNITS = {
+    "position": "m",
+    "velocity": "m/s",
+    "age": "s",
+    "lifetime": "s",
+    "size": "m",
+    "mass": "kg",
+    "rotation": "°",
+    "spin": "°/s",
+}
 
 
 class ParticleCard(Card):
@@ -40,5 +49,5 @@ class ParticleCard(Card):
 def _spelled(name: str, value: Any) -> str:
     parts = value if isinstance(value, tuple) else (value,)
     digits = 2 if len(parts) > 1 else 3
-    numbers = ", ".join(str(part) if isinstance(part, int) else f"{part:z.{digits}f}" for part in parts)
+    numbers = ", ".join(f"{part:z.{digits}f}" if isinstance(part, float) else str(part) for part in parts)
     return f"{numbers} {UNITS.get(name, '')}"

@@ -33,6 +33,7 @@ class Player(QObject):
         self._newest: Request | None = None
         self._opening = 0
         self._last_tick = 0.0
+        self._result_at_last_tick: Result | None = None
         self._clock = QTimer(self, interval=TICK_MS, timerType=Qt.TimerType.PreciseTimer)
         self._clock.timeout.connect(self._tick)
         self._worker = Worker(self)
@@ -62,7 +63,7 @@ class Player(QObject):
     def play(self) -> None:
         if self.number >= self.last_frame:
             self.seek(0)
-        self._last_tick = time.monotonic()
+        self._last_tick, self._result_at_last_tick = time.monotonic(), self.result
         self._clock.start()
         self.playing_changed.emit()
 
@@ -110,8 +111,10 @@ class Player(QObject):
         self.play()
 
     def _tick(self) -> None:
-        if self.is_waiting:
+        # During a drag something is always awaited, so a frame since the last tick is enough to go on.
+        if self.is_waiting and self.result is self._result_at_last_tick:
             return
+        self._result_at_last_tick = self.result
         now = time.monotonic()
         stride, self._last_tick = min(now - self._last_tick, LONGEST_STRIDE), now
         number = self.number + stride * self.speed * self.fps

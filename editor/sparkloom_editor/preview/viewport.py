@@ -1,5 +1,7 @@
 """The picture of the effect, with orbit, pan, zoom and picking."""
 
+import textwrap
+
 from PySide6.QtCore import QPointF, Qt, QTimer
 from PySide6.QtGui import QMouseEvent, QWheelEvent
 from PySide6.QtOpenGLWidgets import QOpenGLWidget
@@ -15,6 +17,7 @@ from sparkloom_render import GraphicsError, Renderer, Size, View, fit_view
 
 DEGREES_PER_PIXEL = 0.35
 PATIENCE_MS = 300  # before saying that a frame is on its way
+NOTICE_COLUMNS = 70
 Align = Qt.AlignmentFlag
 
 
@@ -102,7 +105,7 @@ class Viewport(QOpenGLWidget):
         self._say("Simulating…")
 
     def _say(self, text: str) -> None:
-        self.notice.setText(text)
+        self.notice.setText(textwrap.fill(text, NOTICE_COLUMNS, max_lines=4))
         self._notice_card.setVisible(bool(text))
 
     def initializeGL(self) -> None:
