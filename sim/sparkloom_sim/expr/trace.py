@@ -91,9 +91,9 @@ class Expr:
     def __lshift__(self, bits: int) -> Expr:
         return self._binary("shl", bits, 0, commutes=False)
 
-    def __rshift__(self, bits: int) -> Expr:
+    def __rshift__(self, bits: Expr | int) -> Expr:
         """Shifts in zeros, as for an unsigned integer."""
-        return self._binary("shr", bits, 0, commutes=False)
+        return self._binary("shr", bits & 31, 0, commutes=False)
 
     def __neg__(self) -> Expr:
         return 0 - self

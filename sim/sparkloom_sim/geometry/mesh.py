@@ -29,14 +29,22 @@ from sparkloom_sim.geometry.shape import THICKNESS, Nearest, Sample, Segment, Sh
 from sparkloom_sim.geometry.triangles import Triangles
 
 T = TypeVar("T")
-_WHOLE_TREE = 2**30  # a walk only moves forwards, so it ends by itself
+_BoxTest = Callable[
+    [Vec3, Vec3, T], tuple[Expr, Expr]
+]  # given the best so far: whether it matters, and how far it is
+_WHOLE_TREE = 2**30  # a walk meets each node once, so it ends by itself
 
 
-class _Box(NamedTuple):
-    low: Vec3
-    high: Vec3
-    after: Expr
-    triangle: Expr
+class _Place(NamedTuple):
+    """Where a walk is. It needs no stack: bit k of `owed` says that the sibling k levels up is still to do."""
+
+    node: Expr  # 0 once there is nothing left
+    owed: Expr
+
+    def onward(self) -> _Place:
+        levels = ((self.owed & -self.owed).to_float().bits() >> 23) - 127
+        node = select(self.owed.equals(0), self.owed, (self.node >> levels) ^ 1)
+        return _Place(node, (self.owed >> levels) & -2)
 
 
 @dataclass
@@ -53,9 +61,12 @@ class Mesh(Shape):
         )
 
     def bounds(self) -> tuple[Vec3, Vec3]:
+        low, high = self._own_bounds()
+        return low * self.scale, high * self.scale
+
+    def _own_bounds(self) -> tuple[Vec3, Vec3]:
         low, high = (
             Vec3(*[uniform((self.triangles, side, axis), value) for axis, value in enumerate(corner)])
-            * self.scale
             for side, corner in enumerate((self.triangles.low, self.triangles.high))
         )
         return low, high
@@ -63,19 +74,9 @@ class Mesh(Shape):
     def nearest(self, point: Vec3) -> Nearest:
         """A point counts as inside if it is behind the nearest triangle, so this trusts the winding."""
 
-        def gap_to(box: _Box) -> Expr:
-            low, high = box.low * self.scale, box.high * self.scale
-            return (point - Vec3(*map(clamp, point, low, high))).length()
-
-        def descend(row: Expr) -> tuple[Expr, Expr]:
-            first = self._box(row + 1)
-            second = self._box(first.after.to_int())
-            row, leaf = select(
-                gap_to(first) <= gap_to(second),
-                (row + 1, first.triangle),
-                (first.after.to_int(), second.triangle),
-            )
-            return row, leaf < 0
+        def matters(low: Vec3, high: Vec3, best: tuple[Nearest, Expr]) -> tuple[Expr, Expr]:
+            gap = (point - Vec3(*map(clamp, point, low * self.scale, high * self.scale))).length()
+            return gap <= best[0].distance * 1.0001, gap
 
         def visit(index: Expr, best: tuple[Nearest, Expr]) -> tuple[Nearest, Expr]:
             triangle = self._triangle(index)
@@ -85,17 +86,12 @@ class Mesh(Shape):
             tied = (found.distance <= known.distance * 1.0001) & (abs(facing) > abs(known_facing))
             return select((found.distance < known.distance * 0.9999) | tied, (found, facing), best)
 
-        root = constant(0, Kind.INT)
-        guess = self._box(repeat(self._box(root).triangle < 0, root, descend, 64)).triangle.to_int()
-        best = visit(guess, (Nearest(traced(1e30), UP), ZERO))
-        (distance, normal), facing = self._walk(
-            best, lambda box, best: gap_to(box) <= best[0].distance * 1.0001, visit
-        )
+        (distance, normal), facing = self._walk((Nearest(traced(1e16), UP), ZERO), matters, visit)
         side = select(facing < -0.3, -ONE, ONE)  # level with an open edge is beside the mesh, not behind it
         return Nearest(distance * side, normal * side)
 
     def may_touch(self, path: Segment) -> Expr:
-        return self._crossed_by(path)(self._box(constant(0, Kind.INT)), Touch())
+        return self._crossed_by(path)(*self._own_bounds(), Touch())[0]
 
     def sweep(self, path: Segment) -> Touch:
         def visit(index: Expr, best: Touch) -> Touch:
@@ -141,39 +137,52 @@ class Mesh(Shape):
 
         return when(end < thickness, test, best)
 
-    def _crossed_by(self, path: Segment) -> Callable[[_Box, Touch], Expr]:
+    def _crossed_by(self, path: Segment) -> _BoxTest[Touch]:
         shrink = self.scale.map(lambda factor: 1 / factor)
         margin = shrink * path.radius + path.skin * (2 * THICKNESS) * reduce(maximum, shrink)
         start = path.start * shrink
         pace = (path.chord * shrink).map(lambda part: sign(part) / maximum(abs(part), 1e-18))
 
-        def crossed(box: _Box, best: Touch) -> Expr:
-            near, far = (box.low - (start + margin)) * pace, (box.high - (start - margin)) * pace
-            enter, leave = reduce(maximum, map(minimum, near, far)), reduce(minimum, map(maximum, near, far))
-            return maximum(enter, 0) <= minimum(leave, best.fraction)
+        def crossed(low: Vec3, high: Vec3, best: Touch) -> tuple[Expr, Expr]:
+            near, far = (low - (start + margin)) * pace, (high - (start - margin)) * pace
+            enter = reduce(maximum, map(minimum, near, far), ZERO)
+            return enter <= reduce(minimum, map(maximum, near, far), best.fraction), enter
 
         return crossed
 
-    def _walk(self, best: T, matters: Callable[[_Box, T], Expr], visit: Callable[[Expr, T], T]) -> T:
-        """Visits each triangle whose boxes all matter. Lanes wait for each other at a leaf, then test together."""
-        end = uniform((self.triangles, "boxes"), len(self.triangles.tree))
+    def _walk(self, best: T, test: _BoxTest[T], visit: Callable[[Expr, T], T]) -> T:
+        """Visits the triangles whose boxes matter, nearer boxes first. Lanes meet at leaves to test together."""
+        children, leaves = self.triangles.tree
+        first_leaf = uniform((self.triangles, "first leaf"), len(children), Kind.INT)
 
-        def next_triangle(state: tuple[Expr, T]) -> tuple[tuple[Expr, T], Expr]:
-            row, best = state
+        def is_inner(place: _Place) -> Expr:
+            return (place.node > 0) & (place.node < first_leaf)
 
-            def next_box(state: tuple[Expr, Expr]) -> tuple[tuple[Expr, Expr], Expr]:
-                box = self._box(state[0].to_int())
-                row, triangle = select(matters(box, best), (state[0] + 1, box.triangle), (box.after, -ONE))
-                return (row, triangle), (triangle < 0) & (row < end)
+        def next_triangle(state: tuple[_Place, T]) -> tuple[tuple[_Place, T], Expr]:
+            place, best = state
 
-            row, triangle = repeat(TRUE, (row, -ONE), next_box, _WHOLE_TREE)
-            return (row, when(triangle >= 0, lambda: visit(triangle.to_int(), best), best)), row < end
+            def descend(place: _Place) -> tuple[_Place, Expr]:
+                fields = children[place.node]
+                corners = [Vec3(*fields[at : at + 3]) for at in range(0, 12, 3)]
+                (left, to_left), (right, to_right) = (
+                    test(corners[0], corners[1], best),
+                    test(corners[2], corners[3], best),
+                )
+                node, owed = place.node << 1, place.owed << 1
+                goes_right = right & (~left | (to_right < to_left))
+                below = _Place(select(goes_right, node + 1, node), select(left & right, owed + 1, owed))
+                place = select(left | right, below, place.onward())
+                return place, is_inner(place)
 
-        return repeat(TRUE, (ZERO, best), next_triangle, _WHOLE_TREE)[1]
+            place = repeat(is_inner(place), place, descend, _WHOLE_TREE)
+            best = when(
+                place.node > 0, lambda: visit(leaves[place.node - first_leaf][0].to_int(), best), best
+            )
+            place = place.onward()
+            return (place, best), place.node > 0
 
-    def _box(self, row: Expr) -> _Box:
-        *corners, after, triangle = self.triangles.tree[row]
-        return _Box(Vec3(*corners[:3]), Vec3(*corners[3:]), after, triangle)
+        root = _Place(constant(1, Kind.INT), constant(0, Kind.INT))
+        return repeat(TRUE, (root, best), next_triangle, _WHOLE_TREE)[1]
 
     def _triangle(self, index: Expr) -> Triangle:
         fields = self.triangles.vertices[index]

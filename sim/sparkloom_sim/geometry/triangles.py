@@ -1,12 +1,23 @@
 """Triangle meshes as tables for kernels: a bounding-volume hierarchy, and areas to sample by."""
 
 from functools import cached_property, lru_cache
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
 from sparkloom_sim.errors import EffectError
 from sparkloom_sim.expr.trace import Table
+
+
+_NOWHERE = 1e17  # where the box of an empty leaf is
+
+
+class Tree(NamedTuple):
+    """A complete binary tree of boxes. Node 1 is the root, and node n has the children 2n and 2n + 1."""
+
+    children: Table  # for each inner node, the low and high corners of both its children
+    leaves: Table  # the triangle of each leaf, whose node numbers follow those of the inner nodes
 
 
 def _areas(corners: NDArray[np.float64]) -> NDArray[np.float64]:
@@ -55,33 +66,26 @@ class Triangles:
         return Table(chances(np.linalg.norm(_areas(self.corners * scale), axis=1))[:, None])
 
     @cached_property
-    def tree(self) -> Table:
-        """Boxes in depth-first order, so that a walk needs no stack.
-
-        A row is the low corner, the high corner, the row that follows its subtree, and its triangle, or -1
-        if it has children instead. The first child is the next row. One level is built at a time.
-        """
+    def tree(self) -> Tree:
+        """Halves each group of triangles along its widest axis, one whole level at a time."""
         count = len(self.corners)
+        depth = max(1, (count - 1).bit_length())
         lows, highs = self.corners.min(axis=1), self.corners.max(axis=1)
-        centres = lows + highs
-        rows = np.empty((2 * count - 1, 8))
-        members, sizes, nodes = np.arange(count), np.array([count]), np.array([0])
-        while len(nodes):
-            starts = np.cumsum(sizes) - sizes
-            rows[nodes, 0:3] = np.minimum.reduceat(lows[members], starts)
-            rows[nodes, 3:6] = np.maximum.reduceat(highs[members], starts)
-            rows[nodes, 6] = nodes + 2 * sizes - 1
-            rows[nodes, 7] = np.where(sizes == 1, members[starts], -1)
+        centres, order = lows + highs, np.arange(count)
+        for level in range(depth):
+            edges = np.arange(2**level + 1) * count // 2**level
+            placed, group = centres[order], np.repeat(np.arange(2**level), np.diff(edges))
+            extents = np.maximum.reduceat(placed, edges[:-1]) - np.minimum.reduceat(placed, edges[:-1])
+            order = order[np.lexsort((placed[np.arange(count), extents.argmax(axis=1)[group]], group))]
 
-            placed = centres[members]
-            widest = np.argmax(
-                np.maximum.reduceat(placed, starts) - np.minimum.reduceat(placed, starts), axis=1
-            )
-            owner = np.repeat(np.arange(len(nodes)), sizes)
-            order = np.lexsort((placed[np.arange(len(members)), widest[owner]], owner))
-            members = members[order][sizes[owner] > 1]
-            nodes, sizes = nodes[sizes > 1], sizes[sizes > 1]
-            first = sizes // 2
-            nodes = np.column_stack([nodes + 1, nodes + 2 * first]).ravel()
-            sizes = np.column_stack([first, sizes - first]).ravel()
-        return Table(rows)
+        edges = np.arange(2**depth + 1) * count // 2**depth
+        leaves, used = order[edges[:-1]], (np.diff(edges) > 0)[:, None]
+        level_boxes = np.hstack(
+            [np.where(used, lows[leaves], np.inf), np.where(used, highs[leaves], -np.inf)]
+        )
+        rows = []
+        for _ in range(depth):
+            rows.append(np.nan_to_num(level_boxes, posinf=_NOWHERE, neginf=_NOWHERE).reshape(-1, 12))
+            pairs = level_boxes.reshape(-1, 2, 6)
+            level_boxes = np.hstack([pairs[:, :, :3].min(axis=1), pairs[:, :, 3:].max(axis=1)])
+        return Tree(Table(np.vstack([np.zeros(12), *reversed(rows)])), Table(leaves[:, None]))
