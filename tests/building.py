@@ -1,5 +1,7 @@
 """Short ways to build effects and look at frames."""
 
+from itertools import pairwise
+
 import numpy as np
 
 import sparkloom_sim as sl
@@ -26,7 +28,7 @@ def effect(*chains, wires=(), **settings):
     links = [
         [f"{before[0]}.particles", f"{after[0]}.particles"]
         for chain in chains
-        for before, after in zip(chain, chain[1:], strict=False)
+        for before, after in pairwise(chain)
     ]
     content = {"settings": settings, "nodes": list(nodes.values()), "links": [*links, *wires]}
     return sl.from_dict({"format": "sparkloom-effect", "version": 1, **content})

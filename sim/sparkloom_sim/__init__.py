@@ -8,6 +8,7 @@ from sparkloom_sim.params import Key, Keys, Range
 from sparkloom_sim.presets import presets
 from sparkloom_sim.runtime.frame import Camera, Frame, Layer, Particles
 from sparkloom_sim.runtime.simulation import Simulation
+from sparkloom_sim.runtime.story import Story
 
 __all__ = [
     "BACKENDS",
@@ -26,6 +27,7 @@ __all__ = [
     "Range",
     "Settings",
     "Simulation",
+    "Story",
     "diagnose",
     "from_dict",
     "load",

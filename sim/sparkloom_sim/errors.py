@@ -42,7 +42,8 @@ def suggest(name: object, known: Iterable[str]) -> str:
     names = list(known)
     if nearest := difflib.get_close_matches(str(name)[:100].lower(), names, n=1):
         return f"Did you mean '{nearest[0]}'?"
-    return f"Choose from: {', '.join(names[:40])}." if names else "There are none."
+    more = f", and {len(names) - 8} more" if len(names) > 12 else ""
+    return f"Choose from: {', '.join(names[:8] if more else names)}{more}." if names else "There are none."
 
 
 class Interrupted(Exception):

@@ -116,7 +116,7 @@ def test_particles_inherit_the_velocity_of_a_moving_turning_emitter():
     }
     particles = Run([one(burst=20, start=0.3, shape="disc", inherit_velocity=0.5, **motion)]).at(0.3)
     assert particles.velocity == approx(
-        0.5 * (np.cross([0, math.tau, 0], particles.position) + [0, 4, 0]), abs=1e-4
+        0.5 * (np.cross([0, math.tau, 0], particles.position) + np.array([0, 4, 0])), abs=1e-4
     )
 
 
@@ -143,7 +143,7 @@ def tube(points):
     return np.hypot(across(points) - 1, points[:, 1])
 
 
-# Each shape with radius 1, height 2, width 2, thickness 1 and extent (2, 4, 6): a part of it, and that part's share.
+# A part of each shape, and that part's share, at the sizes in the test below.
 PARTS = [
     ("sphere", False, lambda p: reach(p) < 0.5, 0.125),
     ("sphere", False, lambda p: reach(p) <= 1.000001, 1),

@@ -1,6 +1,7 @@
 """Attributes over life, death, events, prewarming and loops."""
 
 import math
+from itertools import pairwise
 
 import numpy as np
 import pytest
@@ -200,9 +201,7 @@ def test_children_take_a_chance_and_inherit():
 
 def test_events_nest_within_one_step_and_merge_from_several_parents():
     names = ["emitter", "a", "b", "c", "d"]
-    wires = [
-        (f"{parent}.on_birth", f"{child}.trigger") for parent, child in zip(names, names[1:], strict=False)
-    ]
+    wires = [(f"{parent}.on_birth", f"{child}.trigger") for parent, child in pairwise(names)]
     frame = Run(
         *[[one(name, burst=2, position=[1, 0, 0])] for name in names],
         wires=[*wires, ("emitter.on_birth", "d.trigger")],

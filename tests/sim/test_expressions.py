@@ -1,4 +1,4 @@
-"""The primitives, the functions composed from them, and loops: on both back ends, against numpy in float64."""
+"""Primitives, composed functions and loops, on both back ends, against numpy in float64."""
 
 import numpy as np
 import pytest
@@ -46,7 +46,8 @@ def computed(value, **inputs):
         ("sin", np.sin, -7, 7, 1e-6), ("cos", np.cos, -7, 7, 1e-6), ("tan", np.tan, -1.4, 1.4, 3e-6),
         ("asin", np.arcsin, -1, 1, 5e-7), ("acos", np.arccos, -1, 1, 5e-7), ("exp", np.exp, -80, 80, 3e-7),
         ("log", np.log, 1e-6, 1e3, 3e-7), ("log", np.log, 0.5, 2, 2e-7), ("sign", np.sign, -1, 1, 0),
-        ("ceil", np.ceil, -9, 9, 0), ("fract", lambda x: x % 1, -9, 9, 1e-7), ("degrees", np.degrees, -9, 9, 2e-7),
+        ("ceil", np.ceil, -9, 9, 0), ("fract", lambda x: x % 1, -9, 9, 1e-7),
+        ("degrees", np.degrees, -9, 9, 2e-7),
     ],
 )  # fmt: skip
 def test_functions_of_one_value(name, truth, low, high, tolerance):

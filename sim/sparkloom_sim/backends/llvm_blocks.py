@@ -32,7 +32,7 @@ class BlockWriter:
         self.ir, self._widths, self._first_uniform = builder, program.queue_widths, first_uniform
         self.values: dict[int, tuple[str, str]] = {}  # the type and name of each numbered value
         self._fetched: dict[tuple[object, ...], list[str]] = {}
-        # The caller says which particles the lanes hold: their row numbers, and how to load a column for them.
+        # The caller says which particles the lanes hold: their row numbers, and how to load their columns.
         self.rows = ""
         self.load_column: Callable[[int, str], str]
         self.recording = True
@@ -66,7 +66,7 @@ class BlockWriter:
             case op, [(kind, value)] if op in _CONVERSIONS:
                 return ir.let(f"{_CONVERSIONS[op]} {kind} {value} to {result}")
             case "lookup", [(_, rows)]:
-                table, width, field = item.data
+                table, width, field = map(int, item.data)
                 key = (ir.label, table, rows, field // 4)
                 if key not in self._fetched:
                     base = ir.at("float", ir.load("ptr", "%tables", table), field - field % 4)

@@ -179,15 +179,14 @@ class _Function:
             ir.lines.append(f"store {kind} {value}, ptr {ir.at('i32', column, '%row')}, align 4")
 
     def _set_aside(self, mask: str) -> str:
-        """Lists the masked rows without a branch, which would often be mispredicted. Returns the list's length."""
+        """Lists the masked rows with no branch to mispredict. Returns the list's new length."""
         ir, waiting = self.ir, "%waiting"
         bits = ir.let(f"zext i{ir.lanes} {ir.bits(mask)} to i64")
         for lane in range(0, ir.lanes, 8):
             byte = ir.let(f"and i64 {ir.let(f'lshr i64 {bits}, {lane}')}, 255")
             places = ir.let(f"zext <8 x i8> {ir.load('<8 x i8>', '@set_bits', byte)} to <8 x i32>")
-            first = ir.let(
-                f"shufflevector {ir.ints} {self.writer.rows}, {ir.ints} poison, <8 x i32> {vector_constant([lane] * 8)}"
-            )
+            spread = f"<8 x i32> {vector_constant([lane] * 8)}"
+            first = ir.let(f"shufflevector {ir.ints} {self.writer.rows}, {ir.ints} poison, {spread}")
             rows = ir.let(f"add <8 x i32> {first}, {places}")
             ir.lines.append(f"store <8 x i32> {rows}, ptr {ir.at('i32', '%aside', waiting)}, align 4")
             waiting = ir.let(f"add i64 {waiting}, {ir.let(f'call i64 @llvm.ctpop.i64(i64 {byte})')}")
@@ -197,7 +196,7 @@ class _Function:
         ir, writer, body = self.ir, self.writer, self.program.body
         active = ir.first_lanes(ir.let("sub i64 %waiting.next, %place"))
         listed = ir.let(f"load {ir.ints}, ptr {ir.at('i32', '%aside', '%place')}, align 4")
-        # Spare lanes repeat the first row. They are stored before it, so its own result is the one that stays.
+        # Spare lanes repeat the first row. They are stored before it, so its own result stays.
         spare = ir.splat("i32", ir.load("i32", "%aside", "%place"))
         writer.rows = ir.let(f"select {ir.flags(active)}, {ir.ints} {listed}, {ir.ints} {spare}")
         rows = [ir.lane(writer.rows, lane) for lane in range(ir.lanes)]

@@ -3,22 +3,24 @@
 from __future__ import annotations
 
 from collections.abc import Iterator, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from functools import partial
 from typing import NamedTuple
 
-from sparkloom_sim.compiler.layout import named
+from sparkloom_sim.compiler.placing import placed_effect, placements
+from sparkloom_sim.compiler.presentation import Presentation, present
 from sparkloom_sim.compiler.system import System, compile_system
 from sparkloom_sim.compiler.tracer import Tracer
 from sparkloom_sim.compiler.wiring import Wiring
-from sparkloom_sim.document import Effect
+from sparkloom_sim.document import Effect, flattened
+from sparkloom_sim.document.groups import MOST_EXPANDED
 from sparkloom_sim.errors import Diagnostic, suggest
-from sparkloom_sim.expr.lowering import lower
-from sparkloom_sim.expr.program import Kernel
-from sparkloom_sim.expr.trace import SHORTFALL, STEP
 from sparkloom_sim.nodes import PARTICLES, Particle, catalogue
 from sparkloom_sim.nodes.emitter import Emitter
+from sparkloom_sim.nodes.grouping import Boundary
 from sparkloom_sim.nodes.particle import Clock
-from sparkloom_sim.nodes.scene import Camera
+from sparkloom_sim.nodes.roles import Presented
+from sparkloom_sim.nodes.scene import MOST_LIGHTS
 
 
 class _Compiled(NamedTuple):
@@ -30,10 +32,13 @@ class _Compiled(NamedTuple):
 
 @dataclass(frozen=True, eq=False)
 class Pipeline:
+    effect: Effect  # with its groups opened out
+    paths: Mapping[str, list[str]]
+    placed: Mapping[str, Pipeline]  # by the node that places it
     clock: Clock
     compiled: Mapping[str, _Compiled]
     families: list[tuple[str, ...]]
-    camera: Kernel | None  # gives position, target and field of view
+    presentations: Mapping[str, Presentation]  # by node
     diagnostics: tuple[Diagnostic, ...]
 
     @property
@@ -43,6 +48,7 @@ class Pipeline:
 
 def compile_effect(effect: Effect, previous: Pipeline | None = None) -> Pipeline:
     """Systems that an edit left alone are taken from `previous` without being traced again."""
+    effect = flattened(effect)
     wiring, earlier = Wiring(effect), previous.compiled if previous else {}
     compiled = {}
     for emitter in wiring.emitters:
@@ -53,13 +59,36 @@ def compile_effect(effect: Effect, previous: Pipeline | None = None) -> Pipeline
     tracer = Tracer(wiring)
     for node_id in effect.by_id.keys() - {node for item in compiled.values() for node in item.nodes}:
         tracer.node(node_id, Particle())  # finds the faults of nodes that are not yet wired
-    camera = _camera(tracer)
+    presentations = {
+        node.id: shown
+        for node in effect.nodes
+        if node.declaration
+        and issubclass(node.declaration, Presented)
+        and (shown := present(tracer, node.id))
+    }
+    placed = _compile_placed(tracer, previous)
     found = {*tracer.diagnostics, *_wiring_problems(wiring, compiled)}.union(
         *[item.diagnostics for item in compiled.values()]
     )
     order = {node.id: place for place, node in enumerate(effect.nodes)}
     diagnostics = tuple(sorted(found, key=lambda item: (order[item.node], item.severity, item.message)))
-    return Pipeline(wiring.clock, compiled, wiring.families(), camera, diagnostics)
+    diagnostics += tuple(
+        replace(item, node=f"{node}/{item.node}")
+        for node, inner in placed.items()
+        for item in inner.diagnostics
+    )
+    return Pipeline(
+        effect, wiring.paths, placed, wiring.clock, compiled, wiring.families(), presentations, diagnostics
+    )
+
+
+def _compile_placed(tracer: Tracer, previous: Pipeline | None) -> dict[str, Pipeline]:
+    placed, budget = {}, MOST_EXPANDED
+    for node in placements(tracer.wiring.effect):
+        if found := tracer.guarded(node.id, partial(placed_effect, node, budget), None):
+            placed[node.id] = compile_effect(found[0], previous.placed.get(node.id) if previous else None)
+            budget -= found[1]
+    return placed
 
 
 def diagnose(effect: Effect) -> tuple[Diagnostic, ...]:
@@ -92,29 +121,32 @@ def _compile(wiring: Wiring, emitter_id: str) -> _Compiled:
     return _Compiled(system, tuple(tracer.diagnostics), nodes, _context(wiring, emitter_id, nodes))
 
 
-def _camera(tracer: Tracer) -> Kernel | None:
-    camera = tracer.camera(Particle(time=tracer.clock.time(STEP, SHORTFALL)))
-    if not isinstance(camera, Camera):
-        return None
-    return lower(named("position", camera.position) | named("target", camera.target) | {"fov": camera.fov})
-
-
 def _wiring_problems(wiring: Wiring, compiled: Mapping[str, _Compiled]) -> Iterator[Diagnostic]:
     reached = {node for path in wiring.paths.values() for node in path}
     for node in wiring.effect.nodes:
+        if node.muted:
+            continue
         if node.declaration is None:
             yield Diagnostic(
                 node.id, "error", f"unknown node type '{node.type}'. {suggest(node.type, catalogue())}"
             )
+        elif issubclass(node.declaration, Boundary):
+            yield Diagnostic(node.id, "warning", "only works inside a group.")
         elif PARTICLES in node.declaration.inputs and node.id not in reached:
             yield Diagnostic(node.id, "warning", "no particles reach it: wire it to an emitter's stream.")
     for emitter, item in compiled.items():
         failed = any(found.node == emitter and found.severity == "error" for found in item.diagnostics)
-        if not (item.system.drawings or wiring.children[emitter] or failed):
+        muted = any(wiring.effect.by_id[node].muted for node in wiring.paths[emitter])
+        if not (item.system.drawings or wiring.children[emitter] or failed or muted):
             yield Diagnostic(
                 emitter,
                 "warning",
                 "nothing draws its particles: wire its stream to a renderer, such as Sprites.",
             )
-    for spare in wiring.cameras[1:]:
-        yield Diagnostic(spare, "warning", f"is not used: the effect's camera is '{wiring.cameras[0]}'.")
+    for kind, most in (("camera", 1), ("picture", 1), ("light", MOST_LIGHTS)):
+        alike = [node.id for node in wiring.effect.nodes if node.type == kind and not node.muted]
+        reason = (
+            f"the effect's {kind} is '{alike[0]}'" if alike and most == 1 else f"only {most} {kind}s shine"
+        )
+        for spare in alike[most:]:
+            yield Diagnostic(spare, "warning", f"is not used: {reason}.")

@@ -8,7 +8,7 @@ from sparkloom_sim.compiler import layout
 from sparkloom_sim.compiler.stream import Stream
 from sparkloom_sim.expr.control import current_scope, record
 from sparkloom_sim.expr.maths import INFINITY
-from sparkloom_sim.expr.trace import TRUE, ZERO, Expr, Kind, choose, clamp, constant, maximum, minimum
+from sparkloom_sim.expr.trace import FALSE, ZERO, Expr, Kind, choose, clamp, constant, maximum, minimum
 from sparkloom_sim.expr.vectors import leaves
 from sparkloom_sim.nodes import Force, Killer, Modifier, Particle, Push
 from sparkloom_sim.nodes.colliders import Collider
@@ -47,10 +47,7 @@ def trace_step(stream: Stream, flight: Flight) -> dict[str, Expr]:
     endings = [
         Ending(too_old, choose(too_old, old_at, INFINITY)),
         Ending(outcome.killed, choose(outcome.killed, outcome.leg.elapsed, INFINITY)),
-        *(
-            stream.tracer.guarded(killer.id, lambda: killer.ending(flight), Ending(~TRUE, INFINITY))
-            for killer in stream.each(Killer, last)
-        ),  # noqa: B023
+        *(_ending(stream, killer, flight) for killer in stream.each(Killer, last)),
     ]
     dies = reduce(or_, [ending.dies for ending in endings])
     until = reduce(minimum, [ending.elapsed for ending in endings], flight.duration)
@@ -69,31 +66,35 @@ def trace_step(stream: Stream, flight: Flight) -> dict[str, Expr]:
     return layout.flatten(stored) | flight.memory
 
 
+def _ending(stream: Stream, killer: Killer, flight: Flight) -> Ending:
+    return stream.tracer.guarded(killer.id, lambda: killer.ending(flight), Ending(FALSE, INFINITY))
+
+
 def _integrate(stream: Stream, flight: Flight, blamed: list[tuple[str, object]]) -> Expr:
     """Sets `flight.leg` to the free flight, and adds the forces to `blamed`. Returns the rate of drag."""
     scope, seen = current_scope(), []
 
     def forces(elapsed: Expr, state: State) -> list[Push]:
-        pushes = _pushes(stream, flight.at(elapsed, *state))
+        found = pushes(stream, flight.at(elapsed, *state))
         if current_scope() is scope:  # what is traced inside an integrator's loop cannot be read after it
-            seen.extend(pushes)
-        return [push for _, push in pushes]
+            seen.extend(found)
+        return [push for _, push in found]
 
     integrator = INTEGRATORS[stream.tracer.wiring.effect.settings.integrator]
     end, drag_rate = integrator(
         forces, State(flight.stored.position, flight.stored.velocity), flight.duration
     )
-    blamed += seen or [*_pushes(stream, flight.start), *_pushes(stream, flight.along(flight.duration))]
+    blamed += seen or [*pushes(stream, flight.start), *pushes(stream, flight.along(flight.duration))]
     flight.leg = flight.leg._replace(end_position=end.position, end_velocity=end.velocity)
     return drag_rate
 
 
-def _pushes(stream: Stream, particle: Particle) -> list[tuple[str, Push]]:
-    pushes = [
+def pushes(stream: Stream, particle: Particle) -> list[tuple[str, Push]]:
+    found = [
         (force.id, stream.tracer.guarded(force.id, force.scaled_push, Push()))
         for force in stream.each(Force, particle)
     ]
-    return pushes + [
+    return found + [
         (node.id, node.cushion()) for node in stream.each(Collider, particle) if node.response == "soft"
     ]
 

@@ -3,12 +3,13 @@
 from __future__ import annotations
 
 from collections.abc import Hashable, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from sparkloom_sim.compiler import layout
 from sparkloom_sim.compiler.births import BirthPlan, plan_births
+from sparkloom_sim.compiler.probes import Probes
 from sparkloom_sim.compiler.step import trace_step
 from sparkloom_sim.compiler.stream import Stream
 from sparkloom_sim.compiler.tracer import Tracer
@@ -47,7 +48,7 @@ _MOVING = tuple(f"{name}.{axis}" for name in ("position", "velocity") for axis i
 class Drawing(NamedTuple):
     node: str
     type: str
-    params: Mapping[str, Any]
+    attributes: tuple[str, ...]  # those that drawing reads
     look: int  # its place in the system's looks
 
 
@@ -62,6 +63,7 @@ class System:
     parents: tuple[str, ...]
     looks: tuple[Look, ...]  # the first is that at the end of the path
     drawings: tuple[Drawing, ...]
+    probes: Probes
 
     @cached_property
     def fingerprint(self) -> Hashable:
@@ -85,6 +87,7 @@ def compile_system(tracer: Tracer, emitter: Emitter) -> System:
     with tracing(Scope()) as scope:
         duration = tracer.clock.step_length - SHORTFALL
         flight = Flight(stream, layout.with_components(stream.born, candidates), duration, newborn=False)
+        untraced = replace(flight, memory={})
         after = trace_step(stream, flight)
     step = lower(
         {name: value for name, value in after.items() if name in changing or name in flight.memory}, scope
@@ -92,7 +95,7 @@ def compile_system(tracer: Tracer, emitter: Emitter) -> System:
     stored = {name: value for name, value in candidates.items() if name in changing or name in step.inputs}
 
     particle = stream.aged(layout.with_components(stream.born, stored), SHORTFALL)
-    looks, drawings = _looks(stream, particle, len(wiring.parents(emitter.id)) > 1)
+    looks, drawings = _looks(stream, flight, particle, len(wiring.parents(emitter.id)) > 1)
     read = columns_read(part for look in looks for value in look.values() for part in leaves(value))
     columns = tuple(dict.fromkeys([*_MOVING, *sorted({*read, *step.inputs, *step.outputs})]))
 
@@ -104,23 +107,28 @@ def compile_system(tracer: Tracer, emitter: Emitter) -> System:
     if cap is None:
         cap = MOST_IN_A_CYCLE if emitter.id in wiring.descendants(emitter.id) else MOST_PARTICLES
     births = None if emitter.triggered else plan_births(emitter)
-    return System(emitter.id, columns, step, spawn, births, cap, wiring.parents(emitter.id), looks, drawings)
+    probes = Probes(stream, untraced, step.outputs, particle)
+    return System(
+        emitter.id, columns, step, spawn, births, cap, wiring.parents(emitter.id), looks, drawings, probes
+    )
 
 
 def _looks(
-    stream: Stream, particle: Particle, several_parents: bool
+    stream: Stream, flight: Flight, particle: Particle, several_parents: bool
 ) -> tuple[tuple[Look, ...], tuple[Drawing, ...]]:
-    def look(before: str | None) -> Look:
-        seen = stream.modified(particle, before)
+    def look(seen: Particle) -> Look:
         extra: dict[str, Expr] = {"parent_emitter": layout.PARENT_EMITTER} if several_parents else {}
         return {**{name: getattr(seen, name) for name in SHOWN}, **extra, **seen.custom}
 
-    looks, drawings, nodes = [look(None)], [], stream.nodes
+    looks, drawings, nodes = [look(stream.modified(particle))], [], stream.nodes
     for place, node in enumerate(nodes):
         if isinstance(node, Renderer):
-            is_last = all(isinstance(later, Renderer) for later in nodes[place:])
-            if not is_last:
-                looks.append(look(node.id))
-            params = stream.tracer.wiring.effect.by_id[node.id].params
-            drawings.append(Drawing(node.id, node.type, params, 0 if is_last else len(looks) - 1))
+            seen = stream.modified(particle, node.id)
+            extras = node.at(seen).extras() | node.memories(flight)
+            is_final = not extras and all(isinstance(later, Renderer) for later in nodes[place:])
+            if not is_final:
+                looks.append({**look(seen), **extras})
+            drawings.append(
+                Drawing(node.id, node.type, (*node.reads(), *extras), 0 if is_final else len(looks) - 1)
+            )
     return tuple(looks), tuple(drawings)

@@ -31,7 +31,7 @@ class Tracer:
         """The node, or None if it cannot run, in which case a diagnostic says why."""
         self.touched.add(node_id)
         stored = self.wiring.effect.by_id[node_id]
-        if stored.declaration is None:
+        if stored.declaration is None or stored.muted:
             return None
         node: NodeType = stored.declaration(self, node_id, particle)
         if node_id not in self._usable:
@@ -62,7 +62,7 @@ class Tracer:
         return any(link.input == port for link in self.wiring.entering[node])
 
     def wired(self, node: str, param: str, particle: Particle) -> Value | None:
-        """What a wire brings. A wire from a broken node brings nothing, so the parameter's own value counts."""
+        """What a wire brings. One from a broken node brings nothing, so the parameter's own value counts."""
         link = next((link for link in self.wiring.entering[node] if link.input == param), None)
         if link is None:
             return None

@@ -20,7 +20,7 @@ class Wiring:
             self.entering[link.target].append(link)
             self.leaving[link.source].append(link)
         self.emitters = [node.id for node in effect.nodes if node.type == "emitter"]
-        self.cameras = [node.id for node in effect.nodes if node.type == "camera"]
+        self.cameras = [node.id for node in effect.nodes if node.type == "camera" and not node.muted]
         self.paths = {emitter: self._path(emitter) for emitter in self.emitters}
         self._signatures: dict[str, Hashable] = {}
 
@@ -52,7 +52,8 @@ class Wiring:
         return tuple(sorted(parent for parent, children in self.children.items() if emitter in children))
 
     def descendants(self, emitter: str) -> set[str]:
-        found, pending = set(), [emitter]
+        found: set[str] = set()
+        pending = [emitter]
         while pending:
             new = self.children[pending.pop()] - found
             found |= new
@@ -68,7 +69,7 @@ class Wiring:
         return sorted({tuple(sorted(family)) for family in family_of.values()})
 
     def signature(self, node_id: str) -> object:
-        """Everything about a node that its maths can depend on. Its place in the graph view is not part of it."""
+        """All that a node's maths can depend on, which leaves out its place in the graph view."""
         if node_id not in self._signatures and (node := self.effect.by_id.get(node_id)):
             declared = node.declaration.params if node.declaration else {}
             files = [
@@ -79,6 +80,7 @@ class Wiring:
             self._signatures[node_id] = (
                 node.type,
                 node.params,
+                node.muted,
                 self.entering[node_id],
                 self.leaving[node_id],
                 files,

@@ -13,9 +13,11 @@ from types import MappingProxyType
 from typing import Any
 
 from sparkloom_sim.document.graph import Link, Node, check_links, exclusive_end, wire_of
+from sparkloom_sim.document.groups import Group, check_size, declaration_of, refreshed
 from sparkloom_sim.document.settings import SETTINGS, Settings
 from sparkloom_sim.errors import EffectError, suggest
-from sparkloom_sim.nodes import Wire, catalogue
+from sparkloom_sim.nodes import NodeType, Wire, catalogue
+from sparkloom_sim.nodes.grouping import GROUP_PREFIX
 from sparkloom_sim.params import Asset, Param, Text
 
 MOST_NODES = 5000
@@ -28,6 +30,7 @@ class Effect:
     settings: Settings = field(default_factory=Settings)
     nodes: tuple[Node, ...] = ()
     links: tuple[Link, ...] = ()
+    groups: Mapping[str, Group] = field(default_factory=dict)
     folder: Path = field(default_factory=Path, compare=False)  # where relative asset paths start
 
     @cached_property
@@ -46,9 +49,68 @@ class Effect:
     def wired_inputs(self, node_id: str) -> frozenset[str]:
         return frozenset(link.input for link in self.links if link.target == node_id)
 
+    @property
+    def files(self) -> list[str]:
+        """The paths of the meshes and images that its nodes name."""
+        return [
+            node.params[name]
+            for node in itertools.chain(self.nodes, *[group.nodes for group in self.groups.values()])
+            if node.declaration
+            for name, param in node.declaration.params.items()
+            if isinstance(param, Asset) and param.is_file(node.params[name])
+        ]
+
+    @cached_property
+    def node_types(self) -> Mapping[str, type[NodeType]]:
+        """The catalogue, and this effect's groups."""
+        groups = [declaration_of(name, group) for name, group in self.groups.items()]
+        return {**catalogue(), **{declaration.type: declaration for declaration in groups}}
+
     def unused_id(self, stem: str) -> str:
-        names = itertools.chain([stem], (f"{stem}_{number}" for number in itertools.count(2)))
-        return next(name for name in names if name not in self.by_id)
+        return self.unused_ids([stem])[stem]
+
+    def unused_ids(self, wanted: Iterable[str]) -> dict[str, str]:
+        """For each id, itself if it is free, or else itself with a number."""
+        taken, chosen = set(self.by_id), {}
+        for id in wanted:
+            stem = re.sub(r"_\d+$", "", id)[:190]
+            names = itertools.chain([id], (f"{stem}_{number}" for number in itertools.count(2)))
+            chosen[id] = next(name for name in names if name not in taken)
+            taken.add(chosen[id])
+        return chosen
+
+    def group(self, name: str) -> Effect:
+        """A group's definition, to look at and edit like any effect."""
+        if name not in self.groups:
+            raise EffectError(f"there is no group '{name}'. {suggest(name, self.groups)}")
+        return replace(self, nodes=self.groups[name].nodes, links=self.groups[name].links)
+
+    def with_group(self, name: str, definition: Effect) -> Effect:
+        """Adds or replaces a group, and updates its instances. Groups made inside it come along."""
+        groups = {**self.groups, **definition.groups, name: Group(definition.nodes, definition.links)}
+        return self.with_graph(self.nodes, self.links, groups)
+
+    def with_graph(
+        self, nodes: Iterable[Node], links: Iterable[Link], groups: Mapping[str, Group] | None = None
+    ) -> Effect:
+        """With new `groups`, a wire to a port that an instance no longer has is dropped."""
+        graph = Group(tuple(nodes), tuple(sorted(set(links))))
+        check_nodes(graph.nodes)
+        if groups is not None:
+            graph, groups = refreshed(graph, groups)
+        effect = replace(
+            self, nodes=graph.nodes, links=graph.links, groups=self.groups if groups is None else groups
+        )
+        check_links(effect.by_id, effect.links)
+        check_size(effect.nodes, effect.groups)
+        return effect
+
+    def with_node_name(self, node_id: str, name: str) -> Effect:
+        return self._with_changed({node_id: replace(self.node(node_id), name=NAME.parse(name))})
+
+    def with_muted(self, node_ids: Iterable[str], muted: bool) -> Effect:
+        """A muted node does nothing, but still passes its particles on."""
+        return self._with_changed({id: replace(self.node(id), muted=muted) for id in node_ids})
 
     def with_name(self, name: str) -> Effect:
         return replace(self, name=NAME.parse(name))
@@ -95,10 +157,12 @@ class Effect:
     def with_node(
         self, node_id: str, type: str, at: tuple[float, float] | None = None, /, **params: Any
     ) -> Effect:
-        if type not in catalogue():
-            raise EffectError(f"unknown node type '{type}'. {suggest(type, catalogue())}", node=node_id)
-        nodes = (*self.nodes, make_node(node_id, type, params, at, self.folder))
+        types = self.node_types if type.startswith(GROUP_PREFIX) else catalogue()
+        if type not in types:
+            raise EffectError(f"unknown node type '{type}'. {suggest(type, types)}", node=node_id)
+        nodes = (*self.nodes, make_node(node_id, type, params, at, self.folder, types))
         check_nodes(nodes)
+        check_size(nodes, self.groups)
         return replace(self, nodes=nodes)
 
     def without_nodes(self, node_ids: Iterable[str]) -> Effect:
@@ -138,20 +202,26 @@ def parse_params(
             parsed[name] = declared[name].parse(os.fspath(value) if isinstance(value, Path) else value)
         except EffectError as error:
             raise error.within(node=node_id, param=name) from None
-        if isinstance(declared[name], Asset) and parsed[name]:
+        if isinstance(param := declared[name], Asset) and param.is_file(parsed[name]):
             parsed[name] = os.path.normpath(folder.absolute() / parsed[name].replace("\\", "/"))
     return parsed
 
 
 def make_node(
-    node_id: str, type: str, params: Mapping[str, Any], at: tuple[float, float] | None, folder: Path
+    node_id: str,
+    type: str,
+    params: Mapping[str, Any],
+    at: tuple[float, float] | None,
+    folder: Path,
+    types: Mapping[str, type[NodeType]],
 ) -> Node:
-    if not re.fullmatch(r"[^\x00-\x1f\ud800-\udfff]{1,200}", node_id):
-        raise EffectError(f"a node id is one line of 1 to 200 characters, not {node_id[:200]!r}.")
-    if declaration := catalogue().get(type):
+    if not re.fullmatch(r"[^/\x00-\x1f\ud800-\udfff]{1,200}", node_id):
+        raise EffectError(f"a node id is one line of 1 to 200 characters with no /, not {node_id[:200]!r}.")
+    if declaration := types.get(type):
         defaults = {name: param.default for name, param in declaration.params.items()}
         params = defaults | parse_params(declaration.params, params, folder, node_id)
-    return Node(node_id, type, MappingProxyType(dict(params)), at)
+    group_type = declaration if type.startswith(GROUP_PREFIX) else None
+    return Node(node_id, type, MappingProxyType(dict(params)), at, group_type=group_type)
 
 
 def check_nodes(nodes: tuple[Node, ...]) -> None:

@@ -2,9 +2,10 @@
 
 from __future__ import annotations
 
+import builtins
 import graphlib
 from collections.abc import Iterable, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
 from sparkloom_sim.errors import EffectError, suggest
@@ -19,10 +20,13 @@ class Node:
     type: str
     params: Mapping[str, Any]
     at: tuple[float, float] | None = None
+    name: str = ""  # shown in place of the id, which stays, because randomness and scripts follow it
+    muted: bool = False
+    group_type: builtins.type[NodeType] | None = field(default=None, compare=False, repr=False)
 
     @property
-    def declaration(self) -> type[NodeType] | None:  # type: ignore[valid-type]
-        return catalogue().get(self.type)
+    def declaration(self) -> builtins.type[NodeType] | None:
+        return self.group_type or catalogue().get(self.type)
 
 
 class Link(NamedTuple):

@@ -2,23 +2,27 @@
 
 import json
 import os
-from collections.abc import Collection
+from collections.abc import Collection, Mapping
 from contextlib import suppress
-from dataclasses import asdict
+from dataclasses import asdict, replace
 from pathlib import Path
 from typing import Any
 
-from sparkloom_sim.document.effect import Effect, check_nodes, make_node, parse_params
+from sparkloom_sim.document.effect import NAME, Effect, check_nodes, make_node, parse_params
 from sparkloom_sim.document.graph import Link, Node, check_links
+from sparkloom_sim.document.groups import Group, check_size, declaration_of, inner_first
 from sparkloom_sim.document.settings import SETTINGS, Settings
 from sparkloom_sim.errors import EffectError, suggest
 from sparkloom_sim.files import replacing
+from sparkloom_sim.nodes import NodeType, catalogue
+from sparkloom_sim.nodes.grouping import GROUP_PREFIX
 from sparkloom_sim.params import Asset, to_json
 from sparkloom_sim.params.kinds import parse_list, parse_number, refuse
 
 FORMAT = "sparkloom-effect"
 VERSION = 1
 MOST_BYTES = 32 * 2**20
+_KINDS: dict[type, str] = {dict: "an object", list: "a list", str: "text", bool: "true or false"}
 
 
 def load(path: str | os.PathLike[str]) -> Effect:
@@ -65,25 +69,59 @@ def from_dict(data: Any, folder: Path = Path()) -> Effect:
         )
     if version != VERSION:
         raise refuse(f'"version": {VERSION}', version)
-    _check_keys(data, ("format", "version", "name", "settings", "nodes", "links"))
+    _check_keys(data, ("format", "version", "name", "settings", "nodes", "links", "groups"))
     settings = Settings(**parse_params(SETTINGS, _field(data, "settings", dict, {}), folder))
-    nodes = tuple(_read_node(item, folder) for item in _field(data, "nodes", list, []))
-    check_nodes(nodes)
-    links = tuple(sorted({_read_link(item) for item in _field(data, "links", list, [])}))
-    effect = Effect(settings=settings, nodes=nodes, links=links, folder=folder)
-    check_links(effect.by_id, links)
+    types, groups = dict(catalogue()), {}
+    written = {
+        name: _field(content, name, dict)
+        for content in [_field(data, "groups", dict, {})]
+        for name in content
+    }
+    for name in inner_first({name: _groups_named_in(content) for name, content in written.items()}):
+        try:
+            _check_keys(written[name], ("nodes", "links"))
+            groups[name] = _read_graph(written[name], folder, types)
+        except EffectError as error:
+            raise EffectError(f"group '{name}': {error}") from None
+        types[GROUP_PREFIX + name] = declaration_of(name, groups[name])
+    nodes, links = _read_graph(data, folder, types)
+    check_size(nodes, groups)
+    effect = Effect(
+        settings=settings, nodes=nodes, links=links, groups=dict(sorted(groups.items())), folder=folder
+    )
     return effect.with_name(_field(data, "name", str, effect.name))
 
 
 def to_dict(effect: Effect, folder: Path = Path()) -> dict[str, Any]:
     """The content of an effect's file, if saved in `folder`."""
+    groups = {name: _write_graph(group, folder) for name, group in effect.groups.items()}
     return {
         "format": FORMAT,
         "version": VERSION,
         "name": effect.name,
         "settings": {name: to_json(value) for name, value in asdict(effect.settings).items()},
-        "nodes": [_write_node(node, folder) for node in effect.nodes],
-        "links": [[f"{link.source}.{link.output}", f"{link.target}.{link.input}"] for link in effect.links],
+        **_write_graph(Group(effect.nodes, effect.links), folder),
+        **({"groups": groups} if groups else {}),
+    }
+
+
+def _read_graph(data: dict[str, Any], folder: Path, types: Mapping[str, type[NodeType]]) -> Group:
+    nodes = tuple(_read_node(item, folder, types) for item in _field(data, "nodes", list, []))
+    check_nodes(nodes)
+    links = tuple(sorted({_read_link(item) for item in _field(data, "links", list, [])}))
+    check_links({node.id: node for node in nodes}, links)
+    return Group(nodes, links)
+
+
+def _groups_named_in(data: dict[str, Any]) -> list[str]:
+    types = [str(node.get("type")) for node in _field(data, "nodes", list, []) if isinstance(node, dict)]
+    return [type.removeprefix(GROUP_PREFIX) for type in types if type.startswith(GROUP_PREFIX)]
+
+
+def _write_graph(graph: Group, folder: Path) -> dict[str, Any]:
+    return {
+        "nodes": [_write_node(node, folder) for node in graph.nodes],
+        "links": [[f"{link.source}.{link.output}", f"{link.target}.{link.input}"] for link in graph.links],
     }
 
 
@@ -105,21 +143,24 @@ def _check_keys(data: dict[str, Any], known: Collection[str], node_id: str | Non
 def _field(data: dict[str, Any], key: str, kind: type, default: Any = None) -> Any:
     value = data.get(key, default)
     if not isinstance(value, kind):
-        raise refuse(f'"{key}" to be { {dict: "an object", list: "a list", str: "text"}[kind] }', value)
+        raise refuse(f'"{key}" to be {_KINDS[kind]}', value)
     return value
 
 
-def _read_node(data: Any, folder: Path) -> Node:
+def _read_node(data: Any, folder: Path, types: Mapping[str, type[NodeType]]) -> Node:
     if not isinstance(data, dict):
         raise refuse("each node to be an object", data)
     node_id = _field(data, "id", str)
     try:
-        _check_keys(data, ("id", "type", "at", "params"))
+        _check_keys(data, ("id", "type", "name", "muted", "at", "params"))
         at = None
         if data.get("at") is not None:
             x, y = map(parse_number, parse_list(data["at"], '"at" to be [x, y]', (2,)))
             at = (x, y)
-        return make_node(node_id, _field(data, "type", str), _field(data, "params", dict, {}), at, folder)
+        node = make_node(
+            node_id, _field(data, "type", str), _field(data, "params", dict, {}), at, folder, types
+        )
+        return replace(node, name=NAME.parse(data.get("name", "")), muted=_field(data, "muted", bool, False))
     except EffectError as error:
         raise error.within(node=node_id) from None
 
@@ -136,19 +177,25 @@ def _write_node(node: Node, folder: Path) -> dict[str, Any]:
     params = dict(node.params)
     for name, param in node.declaration.params.items() if node.declaration else ():
         params[name] = to_json(params[name])
-        if isinstance(param, Asset) and params[name]:
+        if isinstance(param, Asset) and param.is_file(params[name]):
             with suppress(ValueError):  # on another Windows drive, the path has to stay absolute
                 params[name] = Path(os.path.relpath(params[name], folder)).as_posix()
-    place = {} if node.at is None else {"at": to_json(node.at)}
-    return {"id": node.id, "type": node.type, **place, "params": params}
+    optional = {"name": node.name, "muted": node.muted, "at": to_json(node.at)}
+    return {
+        "id": node.id,
+        "type": node.type,
+        **{key: value for key, value in optional.items() if value},
+        "params": params,
+    }
 
 
-def _format(value: Any, depth: int = 0, key: str = "") -> str:
+def _format(value: Any, depth: int = 0, key: str = "", inline: int = 4) -> str:
     """JSON with one line for each parameter and each link, so that an edit is a one-line diff."""
-    if isinstance(value, dict) and value and depth <= 3:
-        lines = [f"{_format(name)}: {_format(item, depth + 1, name)}" for name, item in value.items()]
-    elif depth == 1 and key in ("nodes", "links") and value:
-        lines = [_format(item, depth + 1) for item in value]
+    inline += 2 * (depth == 1 and key == "groups")  # the depth of a parameter's value
+    if isinstance(value, dict) and value and depth < inline:
+        lines = [f"{_format(name)}: {_format(item, depth + 1, name, inline)}" for name, item in value.items()]
+    elif depth == inline - 3 and key in ("nodes", "links") and value:
+        lines = [_format(item, depth + 1, inline=inline) for item in value]
     else:
         return json.dumps(value, ensure_ascii=False)
     opening, closing = "{}" if isinstance(value, dict) else "[]"

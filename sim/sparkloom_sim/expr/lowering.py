@@ -127,7 +127,8 @@ class _Lowering:
         # A loop goes where it was traced, so that it runs once however many branches use its results.
         home = next((depth for depth, level in enumerate(self._levels) if level.scope is loop.outer), _BODY)
         home = max(home, _BODY)
-        inner, hidden = self._levels[home + 1 :], {}
+        inner = self._levels[home + 1 :]
+        hidden: dict[Hashable, int] = {}
         for level in inner:
             hidden |= {key: self._numbers.pop(key) for key in level.known}
         del self._levels[home + 1 :]

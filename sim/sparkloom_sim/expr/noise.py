@@ -24,11 +24,9 @@ def _corners(point: Vec3, cycles: Expr, key: Expr) -> Iterator[tuple[Vec3, Expr,
     order = Vec3(*ranks, 3 - ranks[0] - ranks[1])
     phase = (fraction(cycles) * 2**24).to_int() << 8
     for corner in range(4):
-        step = (
-            order.map(lambda rank: (rank >= 3 - corner).to_float())
-            if 0 < corner < 3
-            else ORIGIN + corner // 3
-        )  # noqa: B023
+        step = ORIGIN + corner // 3
+        if 0 < corner < 3:
+            step = Vec3(*[(rank >= 3 - corner).to_float() for rank in order])
         offset = within - step
         offset = offset - (offset.x + offset.y + offset.z) * (1 / 6)
         bits = scramble(

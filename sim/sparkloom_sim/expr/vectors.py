@@ -112,7 +112,7 @@ def map_leaves(function: Callable[..., Expr], first: T, *others: T) -> T:
             key: map_leaves(function, item, *[other[key] for other in rest]) for key, item in nest.items()
         }
     else:
-        items = [map_leaves(function, *group) for group in zip(nest, *others, strict=True)]  # type: ignore[call-overload]
+        items = [map_leaves(function, *group) for group in zip(nest, *others, strict=True)]
         nest = tuple(items) if type(nest) is tuple else type(nest)(*items)
     return nest  # type: ignore[no-any-return]
 

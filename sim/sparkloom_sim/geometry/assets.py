@@ -3,13 +3,17 @@
 from collections.abc import Callable
 from functools import lru_cache
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import TYPE_CHECKING, Any, TypeVar
 
 import numpy as np
+from numpy.typing import NDArray
 
 from sparkloom_sim.errors import EffectError
 from sparkloom_sim.geometry.picture import Mask
 from sparkloom_sim.geometry.triangles import Triangles
+
+if TYPE_CHECKING:
+    from PIL.Image import Image
 
 T = TypeVar("T")
 
@@ -17,7 +21,7 @@ MESH_SUFFIXES = (".obj", ".glb", ".gltf", ".stl", ".ply")
 IMAGE_SUFFIXES = (".png", ".jpg", ".jpeg", ".webp", ".tga", ".tif", ".tiff", ".bmp", ".gif")
 MOST_BYTES = 512 * 2**20
 MOST_TRIANGLES = 2_000_000
-MOST_MASK_PIXELS = 1024  # along a side: a larger image is averaged down
+MOST_MASK_PIXELS, MOST_IMAGE_PIXELS = 1024, 4096  # along a side: a larger image is averaged down
 
 
 def load_mesh(path: str) -> Triangles:
@@ -26,6 +30,11 @@ def load_mesh(path: str) -> Triangles:
 
 def load_mask(path: str) -> Mask:
     return _load(_read_mask, "image", path)
+
+
+def load_image(path: str) -> NDArray[np.uint8]:
+    """RGBA bytes, top row first. It is the same array for as long as the file does not change."""
+    return _load(_read_image, "image", path)
 
 
 def file_version(path: str) -> tuple[int, int] | None:
@@ -83,6 +92,14 @@ def _read_mesh(path: Path) -> Triangles:
 
 
 def _read_mask(path: Path) -> Mask:
+    return Mask(np.asarray(_open_image(path, MOST_MASK_PIXELS), np.float32) / np.float32(255))
+
+
+def _read_image(path: Path) -> NDArray[np.uint8]:
+    return np.asarray(_open_image(path, MOST_IMAGE_PIXELS))
+
+
+def _open_image(path: Path, longest_side: int) -> "Image":
     from PIL import Image, ImageOps
 
     with Image.open(path) as file:
@@ -90,5 +107,5 @@ def _read_mask(path: Path) -> Mask:
     if image.mode.startswith("I"):  # Pillow would clip 16-bit grey instead of scaling it
         image = Image.fromarray((np.asarray(image) // 257).astype(np.uint8))
     image = image.convert("RGBA")
-    image.thumbnail((MOST_MASK_PIXELS, MOST_MASK_PIXELS), Image.Resampling.BOX)
-    return Mask(np.asarray(image, np.float32) / np.float32(255))
+    image.thumbnail((longest_side, longest_side), Image.Resampling.BOX)
+    return image

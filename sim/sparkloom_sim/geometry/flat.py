@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from dataclasses import dataclass
 from functools import reduce
+from itertools import pairwise
 
 from sparkloom_sim.expr.maths import sign
 from sparkloom_sim.expr.random import Dice
@@ -16,7 +17,7 @@ def pick(dice: Dice, *options: tuple[Expr, Sample]) -> Sample:
     """One of several samples, with a chance in proportion to its weight."""
     left = dice.unit() * sum((weight for weight, _ in options), ZERO)
     position, normal, _ = options[0][1]
-    for (passed, _), (_, option) in zip(options, options[1:], strict=False):
+    for (passed, _), (_, option) in pairwise(options):
         left = left - passed
         position, normal = select(left >= 0, (option.position, option.normal), (position, normal))
     return Sample(position, normal)

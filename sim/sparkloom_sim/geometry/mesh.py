@@ -36,7 +36,7 @@ _WHOLE_TREE = 2**30  # a walk meets each node once, so it ends by itself
 
 
 class _Place(NamedTuple):
-    """Where a walk is. It needs no stack: bit k of `owed` says that the sibling k levels up is still to do."""
+    """Where a walk is. In place of a stack, bit k of `owed` marks the sibling k levels up as to do."""
 
     node: Expr  # 0 once there is nothing left
     owed: Expr
@@ -151,7 +151,7 @@ class Mesh(Shape):
         return crossed
 
     def _walk(self, best: T, test: _BoxTest[T], visit: Callable[[Expr, T], T]) -> T:
-        """Visits the triangles whose boxes matter, nearer boxes first. Lanes meet at leaves to test together."""
+        """Visits the triangles whose boxes matter, nearest first. Lanes meet at leaves to test together."""
         children, leaves = self.triangles.tree
         first_leaf = uniform((self.triangles, "first leaf"), len(children), Kind.INT)
 

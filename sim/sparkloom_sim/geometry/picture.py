@@ -55,7 +55,7 @@ class Picture(Shape):
         return Sample((pixel - self._pixels * 0.5) * (self.width / self._pixels.x), UP, Rgba(*colour, 1))
 
     def nearest(self, point: Vec3) -> Nearest:
-        """The distance to the image's rectangle, but far away wherever the pixel under the point is masked out."""
+        """The distance to the image's rectangle, but far away over a pixel that is masked out."""
         distance, normal = Rectangle(self.bounds()[1]).nearest(point)
         return Nearest(select(self._pixel_under(point)[3] >= 0.5, distance, distance + 1e9), normal)
 

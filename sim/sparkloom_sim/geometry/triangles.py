@@ -9,7 +9,6 @@ from numpy.typing import NDArray
 from sparkloom_sim.errors import EffectError
 from sparkloom_sim.expr.trace import Table
 
-
 _NOWHERE = 1e17  # where the box of an empty leaf is
 
 
@@ -56,7 +55,7 @@ class Triangles:
         normals += [
             np.cross(self.corners[:, (edge + 1) % 3] - self.corners[:, edge], normals[0]) for edge in range(3)
         ]
-        fields = []
+        fields: list[NDArray[np.float64]] = []
         for normal, corner in zip(normals, (0, 0, 1, 2), strict=True):
             unit = normal / np.linalg.norm(normal, axis=1, keepdims=True)
             fields += unit, np.sum(unit * self.corners[:, corner], axis=1, keepdims=True)

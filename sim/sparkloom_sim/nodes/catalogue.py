@@ -20,6 +20,7 @@ _BUILT_IN = (
     "inputs",
     "operators",
     "scene",
+    "grouping",
 )
 
 

@@ -11,8 +11,9 @@ from sparkloom_sim.geometry.pose import Axes, Pose
 from sparkloom_sim.geometry.shape import Hollow, Shape
 from sparkloom_sim.nodes.declaration import PARTICLES, Family, Port, Wire
 from sparkloom_sim.nodes.flight import Flight
+from sparkloom_sim.nodes.materials import Solid
 from sparkloom_sim.nodes.roles import Push, Watcher
-from sparkloom_sim.nodes.shapes import SHAPES, Placed, Shaped
+from sparkloom_sim.nodes.shapes import SHAPES, Shaped
 from sparkloom_sim.params import Choice, Number, Toggle, Vector
 
 _SOLIDS = ("sphere", "box", "capsule", "cylinder", "cone")
@@ -22,7 +23,18 @@ def _for(*responses: str) -> dict[str, Any]:
     return {"group": "Response", "when": {"response": responses}}
 
 
-class Collider(Placed, Watcher):
+class _Visible(Solid):
+    visible = Toggle(False, "Draws it as a solid object.", group="Surface")
+    colour, gloss, glow, mottle, mottle_size = (
+        param.changed(when={"visible": (True,)})
+        for param in (Solid.colour, Solid.gloss, Solid.glow, Solid.mottle, Solid.mottle_size)
+    )
+
+    def presented(self) -> dict[str, Any]:
+        return super().presented() if self.visible else {}
+
+
+class Collider(_Visible, Watcher):
     family = Family.COLLIDER
     outputs = (PARTICLES, Port("on_hit", Wire.EVENTS, "At each impact. A resting particle has none."))
 
@@ -104,7 +116,10 @@ class PlaneCollider(Collider):
 
     def pose(self) -> Pose:
         # A plane that keeps its normal needs no rotation, which saves the work of turning every particle.
-        return Pose(self.position, Axes.along(self.normal.unit(UP)) if self.varies("normal") else Axes())
+        return self.drawn_pose() if self.varies("normal") else Pose(self.position)
+
+    def drawn_pose(self) -> Pose:
+        return Pose(self.position, Axes.along(self.normal.unit(UP)))
 
 
 class _Primitive(Shaped):

@@ -170,10 +170,13 @@ def _hit(
         for chosen, node in nodes
     ]
     material = reduce(lambda rest, item: select(item[0], item[1], rest), materials[1:], materials[0][1])
-    leg, bounces = respond(
-        state.leg, flight.duration - arrival.elapsed, drag_rate, contact, arrival, material,
-        lambda: Dice(particle.key ^ nodes[0][1].salt("roughness") ^ scramble(clock.step_key + state.contacts.to_int())),
-    )  # fmt: skip
+
+    def dice() -> Dice:
+        moment = scramble(clock.step_key + state.contacts.to_int())
+        return Dice(particle.key ^ nodes[0][1].salt("roughness") ^ moment)
+
+    left = flight.duration - arrival.elapsed
+    leg, bounces = respond(state.leg, left, drag_rate, contact, arrival, material, dice)
     leg = follow_crease(leg, contact, select(bounces, ORIGIN, state.slid_on))
     after = state._replace(
         leg=leg,

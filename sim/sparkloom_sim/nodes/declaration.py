@@ -31,6 +31,7 @@ class Family(StrEnum):
     RENDERER = "Renderers"
     VALUE = "Values"
     SCENE = "Scene"
+    GROUP = "Groups"
 
 
 class Port(NamedTuple):

@@ -4,20 +4,21 @@ from __future__ import annotations
 
 import math
 from functools import reduce
+from typing import Any
 
 from sparkloom_sim.expr.maths import cos_turns, sin_turns
 from sparkloom_sim.expr.trace import ONE, Expr, floor, maximum, minimum
 from sparkloom_sim.expr.vectors import ORIGIN, TINY
-from sparkloom_sim.nodes.shapes import Placed
 from sparkloom_sim.nodes.scene import Camera
+from sparkloom_sim.nodes.shapes import Placed
 from sparkloom_sim.params import FIXED, Number, Toggle
 
 MOST_PARTICLES = 20_000_000  # alive at once, in one emitter
 MOST_IN_A_CYCLE = 1_000_000  # the same, where an emitter's events lead back to itself and it has no cap
 
-_EMISSION = {"group": "Emission"}
-_UNFILLED = {"group": "Emission", "when": {"fill": (None,)}}
-_TIMING = {"group": "Timing", "unit": "s", "modes": FIXED}
+_EMISSION: dict[str, Any] = {"group": "Emission"}
+_UNFILLED: dict[str, Any] = {"group": "Emission", "when": {"fill": (None,)}}
+_TIMING: dict[str, Any] = {"group": "Timing", "unit": "s", "modes": FIXED}
 
 
 class Emission(Placed):
@@ -32,9 +33,14 @@ class Emission(Placed):
         **_UNFILLED,
     )
     burst = Number(
-        0, "Births all at once: at the start or, with a trigger, for each event.",
-        low=0, high=MOST_PARTICLES, slider=(0, 1000), whole=True, **_UNFILLED,
-    )  # fmt: skip
+        0,
+        "Births all at once: at the start or, with a trigger, for each event.",
+        low=0,
+        high=MOST_PARTICLES,
+        slider=(0, 1000),
+        whole=True,
+        **_UNFILLED,
+    )
     per_metre = Number(
         0,
         "Births for each metre that the emitter moves.",
@@ -45,9 +51,15 @@ class Emission(Placed):
         **_UNFILLED,
     )
     fill = Number(
-        0.1, "Fills the shape once, with a lattice of this spacing, in place of the rate and the burst.",
-        unit="m", low=1e-4, slider=(0.01, 1), modes=FIXED, optional=True, **_EMISSION,
-    )  # fmt: skip
+        0.1,
+        "Fills the shape once, with a lattice of this spacing, in place of the rate and the burst.",
+        unit="m",
+        low=1e-4,
+        slider=(0.01, 1),
+        modes=FIXED,
+        optional=True,
+        **_EMISSION,
+    )
     start = Number(0, "When it begins to emit.", low=0, slider=(0, 10), **_TIMING)
     stop = Number(1, "When it stops emitting.", low=0, slider=(0, 10), optional=True, **_TIMING)
     repeat = Number(
@@ -60,13 +72,22 @@ class Emission(Placed):
         **_TIMING,
     )
     cap = Number(
-        1000, "Drops births while this many are alive, and says how many it dropped.", group="Timing",
-        low=0, high=MOST_PARTICLES, slider=(0, 100_000), whole=True, modes=FIXED, optional=True,
-    )  # fmt: skip
+        1000,
+        "Drops births while this many are alive, and says how many it dropped.",
+        group="Timing",
+        low=0,
+        high=MOST_PARTICLES,
+        slider=(0, 100_000),
+        whole=True,
+        modes=FIXED,
+        optional=True,
+    )
     per_screen_area = Toggle(
-        False, "Level of detail: scales births by how much of the Camera's picture the shape covers.",
-        group="Timing", when={"fill": (None,)},
-    )  # fmt: skip
+        False,
+        "Level of detail: scales births by how much of the Camera's picture the shape covers.",
+        group="Timing",
+        when={"fill": (None,)},
+    )
 
     def births_per_second(self) -> Expr:
         steady = maximum(self.rate + self.dice("variance").signed() * self.variance, 0)

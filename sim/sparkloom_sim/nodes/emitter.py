@@ -35,15 +35,17 @@ class _Source(Shaped):
         help="Where the shape's centre is. With a trigger, an offset from the event."
     )
     surface = Toggle(
-        False, "Only on the surface, or on the outline of a flat shape.", group="Shape",
+        False,
+        "Only on the surface, or on the outline of a flat shape.",
+        group="Shape",
         when={"shape": set(SHAPES) - {"point", "line", "plane", "blob", "image"}},
-    )  # fmt: skip
+    )
 
 
 class _Launch(NodeType):
     aim = Choice(
         "direction",
-        "Sets off along the direction, the shape's normal, the normal of the event, or so as to reach a target.",
+        "Sets off along the direction, the shape's normal or the event's, or so as to reach a target.",
         options=("direction", "shape_normal", "event_normal", "target"),
         group="Velocity",
     )
@@ -70,9 +72,13 @@ class _Launch(NodeType):
         20, "The cone's half angle. 180 is every direction.", unit="°", low=0, high=180, group="Velocity"
     )
     speed = Number(
-        3, "At birth.", unit="m/s", slider=(0, 20), group="Velocity",
+        3,
+        "At birth.",
+        unit="m/s",
+        slider=(0, 20),
+        group="Velocity",
         when={"aim": ("direction", "shape_normal", "event_normal")},
-    )  # fmt: skip
+    )
     inherit_velocity = Number(
         0,
         "The share it takes of the emitter's velocity, and of its parent's.",

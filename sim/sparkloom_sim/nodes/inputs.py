@@ -47,7 +47,7 @@ class Random(ValueSource):
 
     kind = Choice(
         "number",
-        "Even between the bounds; bell-shaped with the bounds two deviations out; or a direction of that length.",
+        "Even; bell-shaped, with the bounds two deviations out; three numbers; or a direction that long.",
         options=("number", "normal", "vector", "direction"),
     )
     low = Number(0, "The lower bound.")
@@ -102,9 +102,9 @@ class Region(ValueSource, Shaped):
     def result(self, port: str) -> Value:
         distance, normal = self.nearest(self.particle.position)
         outside = smoothstep(distance / maximum(self.falloff, TINY))
-        return {"value": outside if self.invert else 1 - outside, "distance": distance, "normal": normal}[
-            port
-        ]
+        if port == "value":
+            return outside if self.invert else 1 - outside
+        return distance if port == "distance" else normal
 
 
 class Parameter(ValueSource):
@@ -120,4 +120,5 @@ class Parameter(ValueSource):
     colour = Colour("#ffffff", "The value.", when={"kind": ("colour",)})
 
     def result(self, port: str) -> Value:
-        return getattr(self, self.kind)  # type: ignore[no-any-return]
+        wired = self.wired(self.kind)  # keeps its type, so that a group's input can carry anything
+        return getattr(self, self.kind) if wired is None else wired

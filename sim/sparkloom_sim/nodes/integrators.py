@@ -124,7 +124,7 @@ def rk4(forces: Forces, start: State, duration: Expr) -> Motion:
 
 
 def verlet(forces: Forces, start: State, duration: Expr) -> Motion:
-    """The velocity form. Its positions obey x' = 2x - x_prev + a h², and it needs no history after a bounce."""
+    """The velocity form: its positions obey x' = 2x - x_prev + a h², yet it keeps no history."""
     pushes = forces(ZERO, start)
     medium, first = Medium.of(pushes, start, duration), _total(pushes)
     last = _total(forces(duration, medium.drift(start, duration, first)))

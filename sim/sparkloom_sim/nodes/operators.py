@@ -1,6 +1,7 @@
 """Value nodes that compute from other values."""
 
 import itertools
+from collections.abc import Callable
 from functools import partial
 
 from sparkloom_sim.expr import formula
@@ -148,9 +149,9 @@ class Expression(_Polymorphic):
 
     def result(self, port: str) -> Value:
         particle, draws = self.particle, itertools.count()
-        variables = {name: partial(particle.get, name) for name in (*READABLE, *particle.custom)}
-        variables |= {name: partial(self.operand, name) for name in "abcd"}
-        others = {
+        variables: dict[str, Callable[[], Value]] = {
+            **{name: partial(particle.get, name) for name in (*READABLE, *particle.custom)},
+            **{name: partial(self.operand, name) for name in "abcd"},
             "time": lambda: self.time,
             "dt": lambda: self.step_duration,
             "color": lambda: particle.colour,
@@ -165,4 +166,4 @@ class Expression(_Polymorphic):
                 2, lambda point, cycles: curl_noise(convert(point, Vec3), convert(cycles, Expr), key)
             ),
         }
-        return formula.Formula(self.id, {**others, **variables}, functions).value(formula.parse(self.text))
+        return formula.Formula(self.id, variables, functions).value(formula.parse(self.text))

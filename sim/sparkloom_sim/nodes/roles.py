@@ -2,14 +2,14 @@
 
 from __future__ import annotations
 
-from typing import NamedTuple
+from typing import Any, ClassVar, NamedTuple
 
 from sparkloom_sim.expr.trace import ZERO, Expr
 from sparkloom_sim.expr.vectors import ORIGIN, Value, Vec3
 from sparkloom_sim.nodes.declaration import Family, NodeType, Port, Wire
 from sparkloom_sim.nodes.flight import Flight, Leg
 from sparkloom_sim.nodes.particle import Particle
-from sparkloom_sim.params import Number
+from sparkloom_sim.params import Curve, Gradient, Number
 
 
 class Push(NamedTuple):
@@ -22,6 +22,11 @@ class Push(NamedTuple):
     linear: Expr = ZERO  # 1/s
     quadratic: Expr = ZERO  # 1/m
     wind: Vec3 = ORIGIN
+
+    def at(self, velocity: Vec3) -> Vec3:
+        """The whole acceleration, drag included."""
+        through = velocity - self.wind
+        return self.acceleration - through * (self.linear + self.quadratic * through.length())
 
 
 class Influenced(NodeType):
@@ -90,16 +95,47 @@ class Watcher(NodeType):
         raise NotImplementedError
 
 
-class Renderer(NodeType):
-    """Draws the stream as it looks at this point. Its parameters go to the renderer as they are stored."""
+class Presented(NodeType):
+    """A node whose parameters each frame carries to the renderer, as they are at that frame's time."""
+
+    def presented(self) -> dict[str, Any]:
+        """Traced values, curves and plain settings, by name. Nothing, if the node is not to be drawn."""
+        return {name: self.setting(name) for name in self.params}
+
+    def setting(self, name: str) -> Any:
+        if not self.is_on(name):
+            return None
+        param = self.params[name]
+        return (
+            getattr(self, name) if param.modes or isinstance(param, Curve | Gradient) else self.stored(name)
+        )
+
+    def check_files(self) -> None:
+        """Raises EffectError for a file that cannot be read. The node still draws, with a placeholder."""
+
+
+class Renderer(Presented):
+    """Draws the stream as it looks at this point."""
 
     family = Family.RENDERER
+
+    def reads(self) -> tuple[str, ...]:
+        """The attributes that drawing needs."""
+        return "position", "colour", "size"
+
+    def extras(self) -> dict[str, Value]:
+        """Further attributes that drawing needs, which this node works out for `self.particle`."""
+        return {}
+
+    def memories(self, flight: Flight) -> dict[str, Value]:
+        """Those that it remembers from step to step, if it is also a Watcher."""
+        return {}
 
 
 class ValueSource(NodeType):
     family = Family.VALUE
     inputs = ()
-    outputs: tuple[Port, ...] = (Port("value", Wire.VALUES),)  # type: ignore[misc]
+    outputs: ClassVar[tuple[Port, ...]] = (Port("value", Wire.VALUES),)
 
     def result(self, port: str) -> Value:
         raise NotImplementedError

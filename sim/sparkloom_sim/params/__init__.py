@@ -1,9 +1,9 @@
 """Parameters: their kinds, and the values that they hold."""
 
+from sparkloom_sim.params.assets import Asset
 from sparkloom_sim.params.kinds import (
     FIXED,
     OVER_TIME,
-    Asset,
     Choice,
     Colour,
     Curve,
@@ -16,7 +16,7 @@ from sparkloom_sim.params.kinds import (
     Varying,
     Vector,
 )
-from sparkloom_sim.params.values import EASES, Key, Keys, Range, colour_channels, to_json
+from sparkloom_sim.params.values import EASES, Key, Keys, Range, colour_channels, ease_weights, to_json
 
 __all__ = [
     "EASES",
@@ -38,5 +38,6 @@ __all__ = [
     "Varying",
     "Vector",
     "colour_channels",
+    "ease_weights",
     "to_json",
 ]

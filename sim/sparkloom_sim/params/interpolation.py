@@ -5,7 +5,7 @@ from typing import Any
 
 from sparkloom_sim.expr.trace import Expr, Table, clamp, uniform
 from sparkloom_sim.expr.vectors import select
-from sparkloom_sim.params.values import EASES, Key
+from sparkloom_sim.params.values import Key, ease_weights
 
 _MOST_UNROLLED = 8  # beyond this many keys, a binary search is quicker than testing each
 
@@ -38,7 +38,7 @@ def interpolate(
 
 def _segment(key: Key, after: Key, channels: Callable[[Any], Sequence[float]]) -> list[float]:
     span = after.time - key.time
-    row = [key.time, 1 / span if span > 1e-9 else 0.0, *EASES[key.ease]]
+    row = [key.time, 1 / span if span > 1e-9 else 0.0, *ease_weights(key.ease)]
     for first, last in zip(channels(key.value), channels(after.value), strict=True):
         row += [first, last - first if span > 1e-9 else 0.0]
     return row

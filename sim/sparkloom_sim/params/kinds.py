@@ -64,7 +64,7 @@ class Param(Generic[T]):
         self.help, self.unit, self.group, self.when = help, unit, group, when or {}
         self.optional = optional
         self.suggested = self.parse(default)  # what an optional parameter starts at once turned on
-        self.default = None if optional else self.suggested
+        self.default: Any = None if optional else self.suggested
 
     def __set_name__(self, owner: type, name: str) -> None:
         self.name = name
@@ -137,10 +137,17 @@ def _parse_keys(raw: Any, parse_value: Callable[[Any], Any]) -> tuple[Key, ...]:
     keys = []
     for item in parse_list(raw, f"a list of 1 to {MOST_KEYS:,} points", range(1, MOST_KEYS + 1)):
         time, value, ease = [*parse_list(item, "[time, value] or [time, value, ease]", (2, 3)), "linear"][:3]
-        if not isinstance(ease, str) or ease not in EASES:
+        if not isinstance(ease, str):
+            slopes = parse_list(ease, "the name of an ease, or two slopes", (2,))
+            ease = tuple(parse_number(slope, -100, 100) for slope in slopes)
+        elif ease not in EASES:
             raise EffectError(f"unknown ease {reprlib.repr(ease)}. {suggest(ease, EASES)}")
         keys.append(Key(parse_number(time), parse_value(value), ease))
     return tuple(sorted(keys, key=lambda key: key.time))
+
+
+def _may_overshoot(keys: Sequence[Key]) -> bool:
+    return not all(isinstance(key.ease, str) for key in keys)
 
 
 class Varying(Param[Traced]):
@@ -180,12 +187,17 @@ class Varying(Param[Traced]):
         name = (node.id, self.name)
         match node.stored(self.name):
             case Keys(keys):
-                return self._build(interpolate(name, keys, self.channels, node.time))
-            case Range(low, high):
-                ends = self._uniform((name, "low"), low), self._uniform((name, "high"), high)
-                return self._between(*ends, node.dice(self.name))
+                keyed = self._build(interpolate(name, keys, self.channels, node.time))
+                return self._limit(keyed) if _may_overshoot(keys) else keyed
+            case Range():
+                return self._between(*self.ends(node), node.dice(self.name))
             case value:
                 return self._uniform(name, self.suggested if value is None else value)
+
+    def ends(self, node: Reader) -> tuple[Traced, Traced]:
+        """The two ends of a value that is a range."""
+        name, value = (node.id, self.name), node.stored(self.name)
+        return self._uniform((name, "low"), value.low), self._uniform((name, "high"), value.high)
 
     def _build(self, parts: list[Expr]) -> Traced:
         return parts[0] if self.traced_type is Expr else self.traced_type(*parts)  # type: ignore[return-value,arg-type]
@@ -290,9 +302,13 @@ class Gradient(Param[Callable[[Expr], Rgba]]):
         return _parse_keys(raw, _parse_colour)
 
     def read(self, node: Reader) -> Callable[[Expr], Rgba]:
-        return lambda at: Rgba(
-            *interpolate((node.id, self.name), node.stored(self.name), colour_channels, at)
-        )
+        keys = node.stored(self.name)
+
+        def colour(at: Expr) -> Rgba:
+            blend = Rgba(*interpolate((node.id, self.name), keys, colour_channels, at))
+            return blend.map(clamp) if _may_overshoot(keys) else blend
+
+        return colour
 
 
 class Choice(Param[str]):
@@ -322,11 +338,3 @@ class Text(Param[str]):
         if not isinstance(raw, str) or len(raw) > self.longest or re.search("[\0\ud800-\udfff]", raw):
             raise refuse(f"text of at most {self.longest:,} characters", raw)
         return raw
-
-
-class Asset(Text):
-    """The path of a file, or "" for none. Absolute in memory, and relative to the effect in its file."""
-
-    def __init__(self, help: str, *, suffixes: Sequence[str], **options: Any) -> None:
-        self.suffixes = tuple(suffixes)
-        super().__init__("", help, **options)

@@ -18,7 +18,15 @@ class Key(NamedTuple):
 
     time: float
     value: Any
-    ease: str = "linear"
+    ease: str | tuple[float, float] = "linear"
+
+
+def ease_weights(ease: str | tuple[float, float]) -> tuple[float, float, float]:
+    """The weights of f, f² and f³. A pair is the slopes at the two ends, where a straight line's is 1."""
+    if isinstance(ease, str):
+        return EASES[ease]
+    leaving, arriving = ease
+    return leaving, 3 - 2 * leaving - arriving, leaving + arriving - 2
 
 
 @dataclass(frozen=True)

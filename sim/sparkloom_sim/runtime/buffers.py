@@ -21,7 +21,7 @@ class Buffer(Columns):
         loan = self._loan()
         if loan is None:
             # Views keep alive the last array in their chain of bases. The memoryview ends that chain here.
-            loan = np.asarray(memoryview(self.words).toreadonly())
+            loan = np.asarray(self.words.data.toreadonly())
             self._loan = weakref.ref(loan)
         return loan
 

@@ -1,5 +1,7 @@
 """Saved states to replay from, within a memory budget that all the timelines of a simulation share."""
 
+from collections.abc import Iterable
+
 from sparkloom_sim.runtime.stepper import Snapshot, State
 
 _CLOSEST = 16  # steps between checkpoints while memory allows
@@ -33,6 +35,9 @@ class Checkpoints:
         """The last checkpoint at or before `offset`."""
         saved = self._saved.get(owner, {})
         return saved.get(max((other for other in saved if other <= offset), default=-1))
+
+    def of(self, owner: object) -> Iterable[Snapshot]:
+        return self._saved.get(owner, {}).values()
 
     def forget(self, owner: object) -> None:
         self.used -= sum(snapshot.size for snapshot in self._saved.pop(owner, {}).values())

@@ -4,16 +4,15 @@ from __future__ import annotations
 
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
-from functools import cached_property
 from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
-from sparkloom_sim.backends import evaluate
 from sparkloom_sim.errors import Diagnostic, suggest
-from sparkloom_sim.expr.program import Kernel
 from sparkloom_sim.runtime.looks import Arrays, LookReader, Rows
+from sparkloom_sim.runtime.placement import Placement
+from sparkloom_sim.runtime.props import Prop
 
 _DRAWN = ("colour", "size")  # nearly always read together, so one pass computes both
 
@@ -23,10 +22,10 @@ def _attribute(name: str, doc: str) -> Any:
 
 
 class Particles:
-    """One emitter's live particles, in order of birth. The arrays are read-only, and computed on first use."""
+    """One emitter's live particles, in order of birth. Arrays are read-only, and computed on first use."""
 
-    def __init__(self, reader: LookReader, rows: Rows) -> None:
-        self._reader, self._rows = reader, rows
+    def __init__(self, reader: LookReader, rows: Rows, placements: tuple[Placement, ...] = ()) -> None:
+        self._reader, self._rows, self._placements = reader, rows, placements
         self._arrays: Arrays = {}
 
     id: NDArray[np.int32] = _attribute("id", "(n,) Unique within the emitter, and the same in every frame.")
@@ -57,7 +56,7 @@ class Particles:
         if name not in self._arrays:
             if name not in self._reader.look:
                 raise KeyError(f"No attribute is called '{name}'. {suggest(name, self.names)}")
-            self._arrays |= self._reader.read(_DRAWN if name in _DRAWN else (name,), self._rows)
+            self._arrays |= self._read(_DRAWN if name in _DRAWN else (name,), self._rows)
         return self._arrays[name]
 
     def row_of(self, particle_id: int) -> int | None:
@@ -66,15 +65,34 @@ class Particles:
 
     def describe(self, row: int) -> dict[str, Any]:
         """Every attribute of one particle, as Python values. A child also has its `parent_emitter`'s id."""
-        one = self._rows._replace(first=self._rows.first + range(len(self))[row], length=1)
-        arrays = self._reader.read(self.names, one)
-        values = {
-            name: tuple(value) if isinstance(value := arrays[name][0].tolist(), list) else value
-            for name in self.names
-        }
-        if parents := self._reader.parents:
-            return values | {"parent_emitter": parents[values.get("parent_emitter", 0)]}
+        arrays = self._read(self.names, self._one(row))
+        values: dict[str, Any] = {name: arrays[name][0].tolist() for name in self.names}
+        values = {name: tuple(value) if isinstance(value, list) else value for name, value in values.items()}
+        if parents := self._reader.system.parents:
+            return values | {"parent_emitter": self._full_id(parents[values.get("parent_emitter", 0)])}
         return {name: value for name, value in values.items() if name != "parent"}
+
+    def forces(self, row: int) -> dict[str, tuple[float, ...]]:
+        """The force in newtons that each node puts on one particle now."""
+        nodes, forces = self._reader.forces(self._one(row))
+        for placement in self._placements:
+            forces = placement.vectors(forces)
+        return {self._full_id(node): tuple(force) for node, force in zip(nodes, forces.tolist(), strict=True)}
+
+    def placed(self, placement: Placement) -> Particles:
+        return Particles(self._reader, self._rows, (*self._placements, placement))
+
+    def _one(self, row: int) -> Rows:
+        return self._rows._replace(first=self._rows.first + range(len(self))[row], length=1)
+
+    def _read(self, names: tuple[str, ...], rows: Rows) -> Arrays:
+        arrays = self._reader.read(names, rows)
+        for placement in self._placements:
+            arrays = {name: placement.attribute(name, values) for name, values in arrays.items()}
+        return arrays
+
+    def _full_id(self, node: str) -> str:
+        return "/".join([*(placement.node for placement in reversed(self._placements)), node])
 
 
 class Layer(NamedTuple):
@@ -85,12 +103,15 @@ class Layer(NamedTuple):
     params: Mapping[str, Any]
     emitter: str
     particles: Particles  # as they look at that node
+    attributes: tuple[str, ...]  # those that drawing reads
 
 
 class Camera(NamedTuple):
     position: tuple[float, float, float]
     target: tuple[float, float, float]
-    fov: float  # vertical, in degrees
+    projection: str
+    fov: float  # vertical, in degrees, if in perspective
+    height: float  # in metres, if orthographic
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -100,9 +121,9 @@ class Frame(Mapping[str, Particles]):
     number: float
     time: float
     layers: tuple[Layer, ...]
+    props: tuple[Prop, ...]
     problems: tuple[Diagnostic, ...]  # what was dropped or removed on the way here
     _particles: Mapping[str, Particles]
-    _camera: tuple[Kernel, int, float] | None
 
     __eq__, __hash__ = object.__eq__, object.__hash__
 
@@ -124,18 +145,16 @@ class Frame(Mapping[str, Particles]):
     def count(self) -> int:
         return sum(map(len, self._particles.values()))
 
-    @cached_property
+    def params_of(self, node_type: str) -> list[Mapping[str, Any]]:
+        """The parameters of each prop of one type."""
+        return [prop.params for prop in self.props if prop.type == node_type]
+
+    @property
     def camera(self) -> Camera | None:
-        if self._camera is None:
-            return None
-        kernel, step, shortfall = self._camera
-        x, y, z, target_x, target_y, target_z, fov = evaluate(kernel, step=step, shortfall=shortfall)[
-            :, 0
-        ].tolist()
-        return Camera((x, y, z), (target_x, target_y, target_z), fov)
+        return next((Camera(**params) for params in self.params_of("camera")), None)
 
     def prepare(self) -> None:
         """Computes what drawing will read, so that the thread that draws does not have to."""
         for layer in self.layers:
-            for name in ("position", "rotation", *_DRAWN):
+            for name in layer.attributes:
                 layer.particles.attribute(name)

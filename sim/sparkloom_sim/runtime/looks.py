@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from sparkloom_sim.backends import Backend, Runner, Words
+from sparkloom_sim.backends import Backend, Runner, Words, evaluate
 from sparkloom_sim.compiler.layout import named
 from sparkloom_sim.compiler.system import Look, System
 from sparkloom_sim.expr.lowering import lower
@@ -32,7 +32,7 @@ class Rows(NamedTuple):
 
 class LookReader:
     def __init__(self, system: System, look: Look, backend: Backend) -> None:
-        self.look, self.parents = look, system.parents
+        self.look, self.system = look, system
         self._columns, self._backend = system.columns, backend
         self._kernels: dict[tuple[str, ...], tuple[Runner, Spares]] = {}
         self._widths = {name: len(leaves(value)) for name, value in look.items()}
@@ -60,6 +60,11 @@ class LookReader:
             for name in computed:
                 arrays[name], words = self._shaped(name, words), words[self._widths[name] :]
         return arrays
+
+    def forces(self, row: Rows) -> tuple[list[str], NDArray[np.float32]]:
+        nodes, kernel = self.system.probes.forces
+        columns = dict(zip(self._columns, row.loan[:, row.first : row.first + 1], strict=True))
+        return nodes, evaluate(kernel, columns, step=row.step, shortfall=row.shortfall).reshape(-1, 3)
 
     def _shaped(self, name: str, words: Words) -> NDArray[Any]:
         width = self._widths[name]

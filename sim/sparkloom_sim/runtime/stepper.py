@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import hashlib
+import time
 from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
@@ -72,6 +73,7 @@ class _Member:
         self.spawn = backend.load(system.spawn, system.spawn.inputs, system.columns)
         self.schedule = system.births and Schedule(system.births, clock, backend)
         self.spares, self.seeds = Spares(len(system.columns)), Spares(len(system.spawn.inputs))
+        self.seconds = 0.0  # that its step takes, smoothed
         self.full = Report(
             system.emitter, f"dropped {{count:,}} births at its cap of {system.cap:,} live particles."
         )
@@ -116,6 +118,7 @@ class _Step:
         state, members = self.state, self.stepper.members
         state.step += 1
         for place, (member, pool) in enumerate(zip(members, state.pools, strict=True)):
+            began = time.perf_counter()
             if count := len(pool):
                 pool.make_room()
                 records = member.step(
@@ -125,6 +128,7 @@ class _Step:
             self.room[place] = max(0, member.system.cap - count + sum(map(len, self.dead[place])))
             if member.schedule:
                 self._scheduled(place, member.schedule)
+            member.seconds += (time.perf_counter() - began - member.seconds) * 0.2
         for _ in range(MOST_GENERATIONS):
             if not self.events:
                 break

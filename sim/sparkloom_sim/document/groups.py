@@ -1,0 +1,100 @@
+"""Keeps the instances of groups in step with their definitions."""
+
+from __future__ import annotations
+
+import graphlib
+import re
+from collections.abc import Mapping
+from contextlib import suppress
+from dataclasses import replace
+from types import MappingProxyType
+from typing import NamedTuple
+
+from sparkloom_sim.document.graph import Link, Node, wire_of
+from sparkloom_sim.errors import EffectError
+from sparkloom_sim.nodes import NodeType
+from sparkloom_sim.nodes.grouping import GROUP_PREFIX, declare_group
+
+MOST_NESTING = 16
+MOST_EXPANDED = 20_000  # nodes, counting those inside every instance
+
+
+class Group(NamedTuple):
+    nodes: tuple[Node, ...] = ()
+    links: tuple[Link, ...] = ()
+
+
+def group_of(node: Node) -> str | None:
+    """The name of the group that a node is an instance of."""
+    return node.type.removeprefix(GROUP_PREFIX) if node.type.startswith(GROUP_PREFIX) else None
+
+
+def uses(groups: Mapping[str, Group]) -> dict[str, list[str]]:
+    return {name: list(filter(None, map(group_of, group.nodes))) for name, group in groups.items()}
+
+
+def inner_first(used: Mapping[str, list[str]]) -> list[str]:
+    """The groups in an order that has each after those that it uses."""
+    for name in used:
+        if not re.fullmatch(r"[^\x00-\x1f\ud800-\udfff]{1,100}", name):
+            raise EffectError(f"a group's name is one line of 1 to 100 characters, not {name[:100]!r}.")
+    try:
+        return [name for name in graphlib.TopologicalSorter(used).static_order() if name in used]
+    except graphlib.CycleError as error:
+        raise EffectError(f"a group cannot contain itself: {' -> '.join(error.args[1])}.") from None
+
+
+def declaration_of(name: str, group: Group) -> type[NodeType]:
+    return declare_group(name, [(node.declaration, node.params) for node in group.nodes if node.declaration])
+
+
+def refreshed(top: Group, groups: Mapping[str, Group]) -> tuple[Group, dict[str, Group]]:
+    """The graph and groups after definitions changed. Instances keep the values and wires that fit."""
+    done: dict[str, Group] = {}
+    types: dict[str, type[NodeType]] = {}
+    for name in inner_first(uses(groups)):
+        done[name] = _refreshed(groups[name], types)
+        types[GROUP_PREFIX + name] = declaration_of(name, done[name])
+    return _refreshed(top, types), dict(sorted(done.items()))
+
+
+def _refreshed(group: Group, types: Mapping[str, type[NodeType]]) -> Group:
+    nodes = {
+        node.id: _instance(node, types[node.type]) if node.type in types else node for node in group.nodes
+    }
+    links = []
+    for link in group.links:
+        with suppress(EffectError):
+            wire_of(nodes, link)
+            links.append(link)
+    return Group(tuple(nodes.values()), tuple(links))
+
+
+def _instance(node: Node, declaration: type[NodeType]) -> Node:
+    params = {name: param.default for name, param in declaration.params.items()}
+    before = node.declaration.params if node.declaration else {}
+    for name in params.keys() & node.params.keys():
+        if (
+            name not in before or node.params[name] != before[name].default
+        ):  # untouched values follow the default
+            with suppress(EffectError):
+                params[name] = declaration.params[name].parse(node.params[name])
+    return replace(node, params=MappingProxyType(params), group_type=declaration)
+
+
+def check_size(nodes: tuple[Node, ...], groups: Mapping[str, Group]) -> None:
+    sizes: dict[str | None, tuple[int, int]] = {}
+
+    def measure(members: tuple[Node, ...]) -> tuple[int, int]:
+        inner = [sizes.get(group_of(node), (0, 0)) for node in members]
+        return len(members) + sum(count for count, _ in inner), 1 + max(
+            (depth for _, depth in inner), default=0
+        )
+
+    for name in inner_first(uses(groups)):
+        sizes[name] = measure(groups[name].nodes)
+    count, depth = measure(nodes)
+    if depth > MOST_NESTING + 1:
+        raise EffectError(f"groups nest at most {MOST_NESTING} deep.")
+    if count > MOST_EXPANDED:
+        raise EffectError(f"with its groups opened out, an effect has at most {MOST_EXPANDED:,} nodes.")
