@@ -9,6 +9,7 @@ from PySide6.QtCore import QMessageLogContext, QtMsgType, qInstallMessageHandler
 from PySide6.QtGui import QOpenGLContext, QSurfaceFormat
 from PySide6.QtWidgets import QApplication
 
+from sparkloom_editor import profile
 from sparkloom_editor.ui import theme
 
 OPENGL_VERSION = (3, 3)
@@ -36,7 +37,7 @@ def connect_to_desktop() -> QApplication:
         granted = context.format() if context.create() else None
     if granted is None or (granted.majorVersion(), granted.minorVersion()) < OPENGL_VERSION:
         raise DesktopError(NO_OPENGL)
-    theme.apply(application)
+    theme.apply(application, profile.chosen_theme())
     return application
 
 

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable, Iterable
 from functools import partial
 from typing import TYPE_CHECKING
 
@@ -9,12 +10,14 @@ from PySide6.QtGui import QAction, QActionGroup, QKeySequence
 from PySide6.QtWidgets import QMenu
 
 import sparkloom_sim as sl
+from sparkloom_editor import profile
+from sparkloom_editor.commands import open_palette
+from sparkloom_editor.ui.theme import THEMES
 from sparkloom_editor.ui.widgets import command, literal, words
 
 if TYPE_CHECKING:
     from sparkloom_editor.window import EditorWindow
 
-Standard = QKeySequence.StandardKey
 SEPARATOR = None
 
 
@@ -22,15 +25,15 @@ def fill_menu_bar(window: EditorWindow) -> None:
     files, graph, viewport, timeline = window.files, window.graph, window.viewport, window.timeline
     undo = window.document.history.createUndoAction(window, "&Undo")
     redo = window.document.history.createRedoAction(window, "&Redo")
-    undo.setShortcut(Standard.Undo)
+    undo.setShortcut("Ctrl+Z")
     redo.setShortcuts([QKeySequence("Ctrl+Shift+Z"), QKeySequence("Ctrl+Y")])
     menus: dict[str, list[QAction | QMenu | None]] = {
         "&File": [
-            command(window, "&New", files.new, Standard.New),
-            command(window, "&Open…", files.choose_and_open, Standard.Open),
+            command(window, "&New", files.new, "Ctrl+N"),
+            command(window, "&Open…", files.choose_and_open, "Ctrl+O"),
             _presets(window),
             SEPARATOR,
-            command(window, "&Save", files.save, Standard.Save),
+            command(window, "&Save", files.save, "Ctrl+S"),
             command(window, "Save &As…", files.save_as, "Ctrl+Shift+S"),
             SEPARATOR,
             command(window, "&Quit", window.close, "Ctrl+Q"),
@@ -57,7 +60,16 @@ def fill_menu_bar(window: EditorWindow) -> None:
             timeline.slower_action,
             timeline.faster_action,
             SEPARATOR,
-            _backends(window),
+            _one_of(window, "Back E&nd", sl.BACKENDS, window.player.backend, window.player.set_backend),
+        ],
+        "&Window": [
+            command(window, "&Command Palette…", partial(open_palette, window), "Ctrl+K", "F3"),
+            SEPARATOR,
+            *window.workspace.lower.commands,
+            *window.workspace.side.commands,
+            SEPARATOR,
+            _one_of(window, "&Theme", THEMES, profile.chosen_theme(), profile.choose_theme, words),
+            window.workspace.reset_action,
         ],
     }
     for title, entries in menus.items():
@@ -76,12 +88,19 @@ def _presets(window: EditorWindow) -> QMenu:
     return menu
 
 
-def _backends(window: EditorWindow) -> QMenu:
-    menu = QMenu("Back E&nd", window)
+def _one_of(
+    window: EditorWindow,
+    title: str,
+    names: Iterable[str],
+    current: str,
+    choose: Callable[[str], None],
+    spell: Callable[[str], str] = str,
+) -> QMenu:
+    menu = QMenu(title, window)
     group = QActionGroup(menu)
-    for name in sl.BACKENDS:
-        action = group.addAction(command(menu, name, partial(window.player.set_backend, name)))
+    for name in names:
+        action = group.addAction(command(menu, spell(name), partial(choose, name)))
         action.setCheckable(True)
-        action.setChecked(name == window.player.backend)
+        action.setChecked(name == current)
     menu.addActions(group.actions())
     return menu

@@ -1,8 +1,8 @@
 """The editor's one window. Its panels know the document and the player, and not each other."""
 
-from PySide6.QtCore import QSize, Qt
+from PySide6.QtCore import Qt
 from PySide6.QtGui import QCloseEvent
-from PySide6.QtWidgets import QMainWindow, QSplitter, QWidget
+from PySide6.QtWidgets import QMainWindow, QSizePolicy
 
 import sparkloom_sim as sl
 from sparkloom_editor.document import Document
@@ -14,11 +14,8 @@ from sparkloom_editor.preview.player import Player
 from sparkloom_editor.preview.timeline import Timeline
 from sparkloom_editor.preview.viewport import Viewport
 from sparkloom_editor.preview.worker import Result
-from sparkloom_editor.ui.widgets import Toast, column, label
-
-PREFERRED_SIZE = QSize(1600, 960)
-WINDOW_FRAME = QSize(8, 36)  # room for the title bar and borders
-INSPECTOR_WIDTH = 356
+from sparkloom_editor.ui.widgets import Toast, label
+from sparkloom_editor.workspace import Workspace
 
 
 class EditorWindow(QMainWindow):
@@ -47,16 +44,11 @@ class EditorWindow(QMainWindow):
         self.graph.setFocus()
 
     def _lay_out(self) -> None:
-        self.resize(PREFERRED_SIZE.boundedTo(self.screen().availableSize() - WINDOW_FRAME))
-        preview = QWidget()
-        preview.setLayout(column(self.viewport, self.timeline, gap=0))
-        self.viewport.setSizePolicy(self.graph.sizePolicy())
-        stage = _splitter(Qt.Orientation.Vertical, preview, self.graph)
-        stage.setSizes([6000, 4000])
-        whole = _splitter(Qt.Orientation.Horizontal, stage, self.inspector)
-        whole.setStretchFactor(0, 1)
-        whole.setSizes([self.width() - INSPECTOR_WIDTH, INSPECTOR_WIDTH])
-        self.setCentralWidget(whole)
+        self.timeline.setSizePolicy(QSizePolicy.Policy.Preferred, QSizePolicy.Policy.Fixed)
+        self.workspace = Workspace(self, self.viewport, self.timeline)
+        self.workspace.lower.add("Graph", self.graph, "Ctrl+1")
+        self.workspace.side.add("Inspector", self.inspector, "Ctrl+I")
+        self.workspace.restore()
         self.statusBar().setSizeGripEnabled(False)
         self.statusBar().addPermanentWidget(self._backend)
         self._backend.setContentsMargins(0, 0, 8, 0)
@@ -81,15 +73,12 @@ class EditorWindow(QMainWindow):
         if not self.files.may_discard():
             event.ignore()
             return
+        self.workspace.remember()
+        self.shut_down()
+
+    def shut_down(self) -> None:
         self.player.close()
         self.viewport.release()
         # Both signal as they are destroyed, when what listens may be gone already.
         self.document.history.blockSignals(True)
         self.graph.scene().blockSignals(True)
-
-
-def _splitter(orientation: Qt.Orientation, *panes: QWidget) -> QSplitter:
-    splitter = QSplitter(orientation, childrenCollapsible=False, handleWidth=2)
-    for pane in panes:
-        splitter.addWidget(pane)
-    return splitter

@@ -3,6 +3,7 @@ from PySide6.QtCore import QEvent, QSettings
 from PySide6.QtGui import QOpenGLContext, QSurfaceFormat
 
 from editor.driver import User
+from sparkloom_editor import profile
 from sparkloom_editor.desktop import surface_format
 from sparkloom_editor.ui import theme
 from sparkloom_editor.window import EditorWindow
@@ -18,6 +19,11 @@ def application(qapp, tmp_path_factory):
     QSurfaceFormat.setDefaultFormat(surface_format())
     theme.apply(qapp)
     return qapp
+
+
+@pytest.fixture(autouse=True)
+def own_profile(tmp_path, monkeypatch):
+    monkeypatch.setenv(profile.FOLDER_VARIABLE, str(tmp_path / "profile"))
 
 
 @pytest.fixture

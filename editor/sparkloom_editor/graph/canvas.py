@@ -3,7 +3,7 @@
 from typing import Any, TypeVar
 
 from NodeGraphQt.widgets.viewer import NodeViewer
-from PySide6.QtCore import QPoint, QPointF, QRectF, QSizeF, Qt
+from PySide6.QtCore import QEvent, QPoint, QPointF, QRectF, QSizeF, Qt
 from PySide6.QtGui import QKeyEvent, QMouseEvent, QPainter, QPen, QPolygonF, QResizeEvent, QWheelEvent
 from PySide6.QtWidgets import QFrame, QGraphicsScene, QGraphicsView
 
@@ -81,6 +81,13 @@ class Canvas(NodeViewer):  # type: ignore[misc]
             self._look_at(self._scene_range.center(), self._zoom)
         else:
             self.frame(self._framed)
+
+    def changeEvent(self, event: QEvent) -> None:
+        if event.type() == QEvent.Type.StyleChange:  # the theme has changed, and the cached pictures have not
+            self.resetCachedContent()
+            for item in self.items():
+                item.update()
+        super().changeEvent(event)
 
     def mousePressEvent(self, event: QMouseEvent) -> None:
         # The viewer tracks these through key events, and so misses a release in another window.

@@ -83,7 +83,7 @@ class NodeItem(AbstractNodeItem):  # type: ignore[misc]
         card.addRoundedRect(self.body(), RADIUS, RADIUS)
         painter.fillPath(card.translated(0, 3), theme.faded(theme.LINE, 0.7))
         painter.fillPath(card, theme.RAISED)
-        badge = theme.FAMILIES[self.outline.family]
+        badge = theme.badge(self.outline.family)
         painter.fillPath(_band(card, 0, HEADER_HEIGHT), badge.colour)
         if painter.worldTransform().m11() < LEAST_ZOOM_FOR_DETAIL:
             self._paint_large_names(painter)
@@ -96,14 +96,14 @@ class NodeItem(AbstractNodeItem):  # type: ignore[misc]
         painter.strokePath(card, QPen(theme.TEXT, 1.8) if self.isSelected() else edge)
 
     def _paint_names(self, painter: QPainter, icon: str) -> None:
-        theme.icon(icon).paint(painter, QRect(7, 11, 16, 16))
+        theme.icon(icon, theme.ON_BADGE).paint(painter, QRect(7, 11, 16, 16))
         room = QRectF(28, 4, WIDTH - 31, 16)
         painter.setPen(Qt.GlobalColor.white)
         painter.setFont(theme.font(12, bold=True))
         if painter.fontMetrics().horizontalAdvance(self.outline.title) > room.width():
             painter.setFont(theme.font(11, bold=True))
         _draw_elided(painter, room, self.outline.title, Align.AlignLeft)
-        painter.setPen(theme.faded(theme.TEXT, 0.85))
+        painter.setPen(theme.faded(theme.ON_BADGE, 0.85))
         painter.setFont(theme.font(11))
         _draw_elided(painter, room.translated(0, 15), self.outline.id, Align.AlignLeft)
         painter.setPen(theme.TEXT.darker(115))

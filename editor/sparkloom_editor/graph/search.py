@@ -64,7 +64,7 @@ class NodeSearch(Popup):
         self.results.clear()
         self._found = search(query)
         for kind in self._found:
-            badge = theme.FAMILIES[kind.family]
+            badge = theme.badge(kind.family)
             item = QTreeWidgetItem(self.results, [kind.label, kind.family.value])
             item.setIcon(0, theme.icon(badge.icon, badge.colour.lighter(160)))
             item.setForeground(1, theme.DIM)

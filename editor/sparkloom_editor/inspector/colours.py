@@ -22,6 +22,9 @@ from sparkloom_editor.ui import theme
 from sparkloom_editor.ui.widgets import Popup, column, commit_typing, smooth_painter
 from sparkloom_sim.params import colour_channels
 
+# The same in every theme, since effects are mostly seen against the dark.
+DARK_CHEQUER, LIGHT_CHEQUER = QColor("#15161a"), QColor("#454b5a")
+
 
 def to_qt(colour: str) -> QColor:
     return QColor.fromRgbF(*colour_channels(colour))
@@ -34,10 +37,10 @@ def from_qt(colour: QColor) -> str:
 @cache
 def _chequers() -> QImage:
     tile = QImage(12, 12, QImage.Format.Format_RGB32)
-    tile.fill(theme.CANVAS)
+    tile.fill(DARK_CHEQUER)
     with QPainter(tile) as painter:
-        painter.fillRect(0, 0, 6, 6, theme.SLIDER)
-        painter.fillRect(6, 6, 6, 6, theme.SLIDER)
+        painter.fillRect(0, 0, 6, 6, LIGHT_CHEQUER)
+        painter.fillRect(6, 6, 6, 6, LIGHT_CHEQUER)
     return tile
 
 
@@ -91,7 +94,7 @@ class Pad(QWidget):
         with smooth_painter(self) as painter:
             paint_swatch(painter, self._area(), *self._layers)
             painter.setBrush(Qt.BrushStyle.NoBrush)
-            for colour, width in ((theme.LINE, 3.5), (theme.TEXT, 1.8)):
+            for colour, width in ((DARK_CHEQUER, 3.5), (theme.ON_BADGE, 1.8)):
                 painter.setPen(QPen(colour, width))
                 painter.drawEllipse(self._ring, 4.5, 4.5)
 

@@ -110,7 +110,7 @@ class Page(QWidget):
 def _heading(heading: Heading) -> QWidget:
     badge = QLabel(alignment=Qt.AlignmentFlag.AlignCenter)
     badge.setFixedSize(34, 34)
-    badge.setPixmap(theme.icon(heading.badge.icon).pixmap(20))
+    badge.setPixmap(theme.icon(heading.badge.icon, theme.ON_BADGE).pixmap(20))
     badge.setStyleSheet(f"background: {heading.badge.colour.name()}; border-radius: 6px")
     names = column(ElidedLabel(heading.title, "title"), ElidedLabel(heading.subtitle, "dim"), gap=0)
     whole = QWidget()

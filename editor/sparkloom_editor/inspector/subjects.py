@@ -24,10 +24,8 @@ class NodeSubject:
 
     def heading(self, effect: sl.Effect) -> Heading:
         if declaration := effect.node(self.id).declaration:
-            return Heading(theme.FAMILIES[declaration.family], declaration.label, self.id, declaration.help)
-        return Heading(
-            theme.FAMILIES[None], self.type, self.id, "Its parameters and wires are saved unchanged."
-        )
+            return Heading(theme.badge(declaration.family), declaration.label, self.id, declaration.help)
+        return Heading(theme.badge(None), self.type, self.id, "Its parameters and wires are saved unchanged.")
 
     def params(self, effect: sl.Effect) -> list[Param[Any]]:
         """Those that matter now, and those that hold a wire."""
@@ -51,7 +49,7 @@ class NodeSubject:
 @dataclass(frozen=True)
 class EffectSubject:
     def heading(self, effect: sl.Effect) -> Heading:
-        badge = theme.Badge(theme.HOVER, "tune-variant")
+        badge = theme.PLAIN_BADGE
         return Heading(badge, "Effect", "Settings", "Select a node to see its parameters.")
 
     def params(self, effect: sl.Effect) -> list[Param[Any]]:

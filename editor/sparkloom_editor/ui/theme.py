@@ -1,4 +1,7 @@
-"""Every colour and icon of the editor. `theme.qss` refers to the colours by name."""
+"""Every colour and icon of the editor. `theme.qss` refers to the colours by name.
+
+Switching theme changes these very QColor objects, so hold on to them and never to a copy.
+"""
 
 from functools import cache
 from importlib.resources import files
@@ -14,21 +17,37 @@ from sparkloom_sim.nodes import Family, Wire
 # isort: split
 import qtawesome  # after PySide6, so that it picks that binding
 
-CANVAS = QColor("#15161a")
-PANEL = QColor("#1e2025")
-RAISED = QColor("#272a31")
-FIELD = QColor("#2f323b")
-HOVER = QColor("#3b3f4a")
-LINE = QColor("#0e0f12")
-TEXT = QColor("#e4e6eb")
-DIM = QColor("#9ba1ae")
-FAINT = QColor("#666c79")
-ACCENT = QColor("#ffab4d")
-SLIDER = QColor("#454b5a")
-CACHED = QColor("#4f9d7e")
-SEVERITIES = {"error": QColor("#ff7b7b"), "warning": QColor("#eccb62")}
-AXES = (QColor("#f08080"), QColor("#8fd17f"), QColor("#7fb0f5"))
-WIRES = {Wire.PARTICLES: QColor("#6cb8f0"), Wire.EVENTS: QColor("#f08bc0"), Wire.VALUES: QColor("#9bd67e")}
+THEMES = ("dark", "light")
+_SHADES: list[tuple[QColor, dict[str, str]]] = []
+
+
+def themed(dark: str, light: str) -> QColor:
+    """A colour that follows the theme. Call it while a module loads."""
+    _SHADES.append((QColor(dark), {"dark": dark, "light": light}))
+    return _SHADES[-1][0]
+
+
+CANVAS = themed("#15161a", "#e3e5ea")
+PANEL = themed("#1e2025", "#f3f4f6")
+RAISED = themed("#272a31", "#fefefe")
+FIELD = themed("#2f323b", "#dfe2e8")
+HOVER = themed("#3b3f4a", "#cfd4dd")
+LINE = themed("#0e0f12", "#bcc1cb")
+TEXT = themed("#e4e6eb", "#1b1e25")
+DIM = themed("#9ba1ae", "#505766")
+FAINT = themed("#666c79", "#878e9c")
+ACCENT = themed("#ffab4d", "#b45309")
+CHOSEN = themed("#6f4a21", "#f6cfa2")  # behind selected text and rows
+SLIDER = themed("#454b5a", "#bcc5d6")
+CACHED = themed("#4f9d7e", "#2f8a66")
+ON_BADGE = QColor("#ffffff")
+SEVERITIES = {"error": themed("#ff7b7b", "#bd1f1f"), "warning": themed("#eccb62", "#7d5c00")}
+AXES = (themed("#f08080", "#b92d2d"), themed("#8fd17f", "#27721a"), themed("#7fb0f5", "#1f5bbf"))
+WIRES = {
+    Wire.PARTICLES: themed("#6cb8f0", "#1c6fb8"),
+    Wire.EVENTS: themed("#f08bc0", "#b82a78"),
+    Wire.VALUES: themed("#9bd67e", "#377d19"),
+}
 
 RADIUS = 4
 GAP = 6
@@ -43,7 +62,7 @@ class Badge(NamedTuple):
     icon: str
 
 
-FAMILIES: dict[Family | None, Badge] = {
+_BADGES: dict[Family | None, Badge] = {
     Family.EMITTER: Badge(QColor("#a65a26"), "creation"),
     Family.FORCE: Badge(QColor("#2f64a3"), "weather-windy"),
     Family.COLLIDER: Badge(QColor("#23776f"), "call-missed"),
@@ -54,20 +73,21 @@ FAMILIES: dict[Family | None, Badge] = {
     Family.SCENE: Badge(QColor("#505868"), "video"),
     None: Badge(QColor("#5c3a3a"), "help-circle-outline"),  # a type that is not in the catalogue
 }
+PLAIN_BADGE = Badge(QColor("#566075"), "tune-variant")
 SEVERITY_ICONS = {"error": "alert-octagon", "warning": "alert"}
 
 
+def badge(family: Family | None) -> Badge:
+    return _BADGES.get(family, PLAIN_BADGE)
+
+
 def icon(name: str, colour: QColor = TEXT, when_checked: QColor = ACCENT) -> QIcon:
-    """One of the Material Design Icons, by name."""
-    return _icon(name, colour.name(), when_checked.name())
-
-
-@cache
-def _icon(name: str, colour: str, when_checked: str) -> QIcon:
+    """One of the Material Design Icons, by name. It reads its colours each time it is painted."""
     colours = {"color": colour, "color_on": when_checked, "color_on_active": when_checked}
     return cast(QIcon, qtawesome.icon(f"mdi6.{name}", color_disabled=FAINT, **colours))
 
 
+@cache
 def font(pixels: int = 12, *, bold: bool = False) -> QFont:
     sized = QApplication.font()
     sized.setPixelSize(pixels)
@@ -79,16 +99,24 @@ def faded(colour: QColor, opacity: float) -> QColor:
     return QColor(colour.red(), colour.green(), colour.blue(), round(255 * opacity))
 
 
-def apply(application: QApplication) -> None:
+def apply(application: QApplication, name: str = THEMES[0]) -> None:
     application.setStyle("Fusion")
-    application.styleHints().setColorScheme(Qt.ColorScheme.Dark)
     application.setFont(font())
+    switch(name)
+    application.setWindowIcon(icon("creation", ACCENT))
+
+
+def switch(name: str) -> None:
+    """Every widget gets a StyleChange event, and is painted again."""
+    for colour, shades in _SHADES:
+        colour.setRgba(QColor(shades[name]).rgba())
+    application = cast(QApplication, QApplication.instance())
+    application.styleHints().setColorScheme(Qt.ColorScheme[name.capitalize()])
     application.setPalette(_palette())
     colours = {name: value.name() for name, value in globals().items() if isinstance(value, QColor)}
     sheet = Template(files(__package__).joinpath("theme.qss").read_text(encoding="utf-8"))
     severities = {name.upper(): colour.name() for name, colour in SEVERITIES.items()}
     application.setStyleSheet(sheet.substitute(colours | severities))
-    application.setWindowIcon(icon("creation", ACCENT))
 
 
 def _palette() -> QPalette:
@@ -100,6 +128,6 @@ def _palette() -> QPalette:
     palette.setColor(role.Base, CANVAS)
     palette.setColor(role.AlternateBase, PANEL)
     palette.setColor(role.PlaceholderText, FAINT)
-    palette.setColor(role.Highlight, ACCENT.darker(230))
+    palette.setColor(role.Highlight, CHOSEN)
     palette.setColor(role.HighlightedText, TEXT)
     return palette

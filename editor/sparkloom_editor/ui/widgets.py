@@ -54,9 +54,11 @@ def sentence(text: str) -> str:
 
 
 def command(
-    owner: QObject, text: str, run: Callable[[], object], *shortcuts: Shortcut, icon: str = ""
+    owner: QObject, text: str, run: Callable[[], object], *shortcuts: Shortcut, icon: str = "", help: str = ""
 ) -> QAction:
+    """Once it is listed in menus.py, its keys work and it is in the palette and the page of shortcuts."""
     action = QAction(text, owner)
+    action.setStatusTip(help)
     keys = [QKeySequence(shortcut) for shortcut in shortcuts]
     action.setShortcuts(keys)
     if keys:

@@ -1,0 +1,73 @@
+"""How the window is shared out among its panels, and remembering that."""
+
+from functools import partial
+
+from PySide6.QtCore import QByteArray, QSize, Qt
+from PySide6.QtGui import QAction
+from PySide6.QtWidgets import QMainWindow, QSplitter, QTabWidget, QWidget
+
+from sparkloom_editor import profile
+from sparkloom_editor.ui.widgets import command
+
+PREFERRED_SIZE = QSize(1600, 960)
+WINDOW_FRAME = QSize(8, 36)  # room for the title bar and borders
+SIDE_WIDTH = 356
+VIEWPORT_SHARE = 0.55
+
+
+class Panels(QTabWidget):
+    """Panels that take turns in one place. Each has a command that brings it to the front."""
+
+    def __init__(self) -> None:
+        super().__init__(tabBarAutoHide=True)
+        self.setFocusPolicy(Qt.FocusPolicy.NoFocus)
+        self.tabBar().setFocusPolicy(Qt.FocusPolicy.NoFocus)
+        self.commands: list[QAction] = []
+
+    def add(self, title: str, panel: QWidget, shortcut: str) -> None:
+        self.commands.append(command(self, title, partial(self.setCurrentWidget, panel), shortcut))
+        self.setTabToolTip(self.addTab(panel, title), self.commands[-1].toolTip())
+
+
+class Workspace(QSplitter):
+    """The viewport, the timeline and the `lower` panels from top to bottom, beside the `side` panels."""
+
+    def __init__(self, window: QMainWindow, viewport: QWidget, timeline: QWidget) -> None:
+        super().__init__(childrenCollapsible=False, handleWidth=2)
+        self._window, self._timeline = window, timeline
+        self.lower, self.side = Panels(), Panels()
+        self._stage = QSplitter(Qt.Orientation.Vertical, childrenCollapsible=False, handleWidth=2)
+        for index, (pane, stretch) in enumerate([(viewport, 1), (timeline, 0), (self.lower, 1)]):
+            self._stage.addWidget(pane)
+            self._stage.setStretchFactor(index, stretch)
+        self.addWidget(self._stage)
+        self.addWidget(self.side)
+        self.setStretchFactor(0, 1)
+        self.reset_action = command(self, "&Reset Layout", self._reset)
+        window.setCentralWidget(self)
+
+    def restore(self) -> None:
+        """Call it once every panel is added."""
+        window, saved = self._window, profile.settings()
+        window.resize(PREFERRED_SIZE.boundedTo(window.screen().availableSize() - WINDOW_FRAME))
+        self._reset()
+        parts = {
+            "window": window.restoreGeometry,
+            "across": self.restoreState,
+            "down": self._stage.restoreState,
+        }
+        for name, restore in parts.items():
+            if isinstance(state := saved.value(f"layout/{name}"), QByteArray):
+                restore(state)
+
+    def remember(self) -> None:
+        saved = profile.settings()
+        saved.setValue("layout/window", self._window.saveGeometry())
+        saved.setValue("layout/across", self.saveState())
+        saved.setValue("layout/down", self._stage.saveState())
+
+    def _reset(self) -> None:
+        timeline = self._timeline.sizeHint().height()
+        rest = self._window.height() - timeline
+        self._stage.setSizes([round(rest * VIEWPORT_SHARE), timeline, round(rest * (1 - VIEWPORT_SHARE))])
+        self.setSizes([self._window.width() - SIDE_WIDTH, SIDE_WIDTH])
