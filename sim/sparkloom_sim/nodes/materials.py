@@ -172,6 +172,6 @@ class Solid(Placed, Finish):
         return self.pose()
 
     def presented(self) -> dict[str, Any]:
-        # A collider's response is no part of its look, and may be wired to attributes that only particles have.
+        # A collider's response may be wired to attributes that only particles have.
         shown = {name: self.setting(name) for name, param in self.params.items() if param.group != "Response"}
         return shown | {f"axis_{name}": axis for name, axis in self.drawn_pose().axes._asdict().items()}

@@ -18,7 +18,7 @@ def _pixels(help: str, **options: Any) -> Number:
 
 
 class Sprites(Material):
-    """Draws each particle as a picture that faces the camera, points along its velocity, or keeps to an axis."""
+    """Draws each particle as a picture that faces the camera, its velocity or a fixed axis."""
 
     type = "sprites"
     synonyms = ("billboard", "draw", "render", "quad", "texture", "flipbook")

@@ -117,7 +117,7 @@ class Light(_Apart):
 
 
 class Backdrop(_Apart, Shaped, Solid):
-    """Scenery: a lit shape or mesh. Particles pass through it; to stop them, make a collider visible instead."""
+    """Scenery: a lit shape or mesh that particles pass through. To stop them, use a visible collider."""
 
     type = "backdrop"
     synonyms = ("scenery", "ground", "prop", "model", "planet", "mesh", "solid")
