@@ -106,6 +106,14 @@ def test_birth_parameters_can_read_the_place_of_birth():
     assert particles.velocity[:, 1] == approx(2 * particles.position[:, 0])
 
 
+def test_a_value_wired_to_a_birth_parameter_is_fixed_at_birth():
+    wires = [("random.value", "emitter.size"), ("random.value", "set_attribute.value")]
+    chain = [one(burst=5), node("set_attribute", attribute="owner", when="over_life")]
+    run = Run(chain, [node("random", each_step=True)], wires=wires)
+    assert np.array_equal(run.at(0.1).size, run.at(0.2).size)
+    assert not np.any(run.at(0.1).owner == run.at(0.2).owner)
+
+
 def test_a_wired_rate_follows_time():
     assert (
         len(
@@ -255,6 +263,29 @@ def test_each_mesh_format_collides_and_a_changed_file_is_noticed(tmp_path, suffi
             box.export(path)
         simulation.update(falling)
         assert simulation.seek(120)["emitter"].position[0, 1] == approx(height, abs=1e-4)
+
+
+SQUARE = "v 0 0 0\nv 1 0 0\nv 1 0 1\nv 0 0 1\nf 1 2 3 4\n"
+FACET = "facet normal 0 1 0\nouter loop\nvertex 0 0 0\nvertex {}\nvertex 1 0 1\nendloop\nendfacet\n"
+
+
+@pytest.mark.parametrize(
+    ("name", "content"),
+    [
+        ("bom.obj", SQUARE.encode("utf-8-sig")),
+        ("WINDOWS.OBJ", f"# Modèle\nmtllib gone.mtl\n{SQUARE}".replace("\n", "\r\n").encode("cp1252")),
+        ("backwards.obj", SQUARE.replace("1 2 3 4", "-4 -3 -2 -1").encode()),
+        (
+            "named.stl",
+            f"solid Modèle\n{FACET.format('1 0 0')}{FACET.format('0 0 1')}endsolid\n".encode("cp1252"),
+        ),
+    ],
+    ids=range(4),
+)
+def test_untidy_meshes_read_whole(tmp_path, name, content):
+    (tmp_path / name).write_bytes(content)
+    points = Run([one(burst=20_000, shape="mesh", mesh=tmp_path / name)], backend="numpy").at(0).position
+    assert points.mean(axis=0) == approx([0.5, 0, 0.5], abs=0.01)
 
 
 def test_a_half_wired_graph_says_what_is_missing():

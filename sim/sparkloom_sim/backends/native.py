@@ -25,7 +25,7 @@ def compile_function(source: str, arguments: Sequence[type]) -> Callable[..., in
     """The IR's `i32 @entry`. Calling it releases the GIL."""
     target, cpu, features = _host()
     machine = target.create_target_machine(cpu=cpu, features=features, opt=2, jit=True)
-    module = llvm.parse_assembly(source)
+    module = llvm.parse_assembly(source, context=llvm.create_context())  # a shared one only ever grows
     module.triple = target.triple
     engine = llvm.create_mcjit_compiler(module, machine)
     engine.finalize_object()

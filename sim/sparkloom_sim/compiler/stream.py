@@ -47,7 +47,10 @@ class Stream:
         emitter, clock = self.emitter, self.tracer.clock
         serial = SERIAL if emitter.triggered or clock.loop_steps else ID
         particle = Particle(
-            id=ID, key=scramble(serial ^ emitter.salt("key")), time=clock.time(BIRTH_STEP, BIRTH_LEAD)
+            id=ID,
+            key=scramble(serial ^ emitter.salt("key")),
+            time=clock.time(BIRTH_STEP, BIRTH_LEAD),
+            step=BIRTH_STEP,
         )
         particle = self._through(particle, lambda node: node.declare())
         cause = site = None
@@ -97,7 +100,7 @@ class Stream:
     def aged(self, particle: Particle, lead: Expr) -> Particle:
         clock = self.tracer.clock
         age = maximum((STEP - BIRTH_STEP).to_float() / clock.rate + (BIRTH_LEAD - lead), 0)
-        return particle.replace(age=age, time=clock.time(STEP, lead))
+        return particle.replace(age=age, time=clock.time(STEP, lead), step=STEP)
 
     def modified(self, particle: Particle, before: str | None = None) -> Particle:
         if self.steady_spin:

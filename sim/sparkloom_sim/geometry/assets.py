@@ -1,5 +1,6 @@
 """Reads meshes and images, once for each version of a file."""
 
+import io
 from collections.abc import Callable
 from functools import lru_cache
 from pathlib import Path
@@ -75,7 +76,9 @@ def _read_mesh(path: Path) -> Triangles:
 
     if path.suffix.lower() not in MESH_SUFFIXES:
         raise EffectError(f"is not one of {', '.join(MESH_SUFFIXES)}.")
-    scene = trimesh.load_scene(path, process=False, skip_materials=True)
+    # trimesh would skip an OBJ's first vertex after a byte-order mark.
+    source = io.StringIO(path.read_text("utf-8-sig", "replace")) if path.suffix.lower() == ".obj" else path
+    scene = trimesh.load_scene(source, path.suffix.lower()[1:], process=False, skip_materials=True)
     placed = [scene.graph[node] for node in scene.graph.nodes_geometry]
     parts = [
         (matrix, mesh) for matrix, name in placed if isinstance(mesh := scene.geometry[name], trimesh.Trimesh)

@@ -172,7 +172,7 @@ def _hit(
     material = reduce(lambda rest, item: select(item[0], item[1], rest), materials[1:], materials[0][1])
 
     def dice() -> Dice:
-        moment = scramble(clock.step_key + state.contacts.to_int())
+        moment = scramble(clock.step_key(particle.step) + state.contacts.to_int())
         return Dice(particle.key ^ nodes[0][1].salt("roughness") ^ moment)
 
     left = flight.duration - arrival.elapsed

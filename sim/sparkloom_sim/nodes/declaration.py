@@ -131,7 +131,7 @@ class NodeType:
     def dice(self, purpose: str, *, each_step: bool = False) -> Dice:
         """Random values for this particle: fixed for its life, or new on each step."""
         key = self.particle.key ^ self.salt(purpose)
-        return Dice(key ^ self.graph.clock.step_key if each_step else key)
+        return Dice(key ^ self.graph.clock.step_key(self.particle.step) if each_step else key)
 
     def check(self) -> str | None:
         """A warning about settings that are probably a mistake. Raises EffectError if the node cannot run."""

@@ -33,9 +33,9 @@ class Clock:
         """Seconds in one loop, if the effect loops."""
         return None if self.loop_steps is None else uniform("loop_steps", self.loop_steps) / self.rate
 
-    @property
-    def step_key(self) -> Expr:
-        return scramble(self._wrapped(STEP).to_int() + 1)
+    def step_key(self, step: Expr) -> Expr:
+        """Random bits for a step, the same on each loop."""
+        return scramble(self._wrapped(step).to_int() + 1)
 
     def time(self, step: Expr, lead: Expr) -> Expr:
         """Effect time, which starts again from zero on each loop."""
@@ -69,6 +69,7 @@ class Particle:
     """The defaults describe the stand-in that is used where there is no particle, as for a camera."""
 
     time: Expr = ZERO
+    step: Expr = STEP  # the one that `time` falls in
     key: Expr = field(default_factory=lambda: constant(0, Kind.INT))  # the source of its randomness
     id: Expr = field(default_factory=lambda: constant(0, Kind.INT))
     parent: Expr = field(default_factory=lambda: constant(-1, Kind.INT))
