@@ -4,13 +4,14 @@ from sparkloom_render.errors import GraphicsError
 from sparkloom_render.framing import effect_view, fit_view, showcase_frame
 from sparkloom_render.picking import Pick
 from sparkloom_render.picture import BACKGROUND, Alpha
-from sparkloom_render.renderer import Renderer
+from sparkloom_render.renderer import Mode, Renderer
 from sparkloom_render.view import Size, View
 
 __all__ = [
     "BACKGROUND",
     "Alpha",
     "GraphicsError",
+    "Mode",
     "Pick",
     "Renderer",
     "Size",

@@ -38,7 +38,7 @@ def draw_ring(stage: Stage, frame: Frame, pick: Pick) -> None:
     position = particles.position[row]
     if (centre := stage.view.project(position, stage.size)) is None:
         return
-    radius = float(particles.size[row]) / 2 * stage.view.focal_length(stage.size) / stage.view.depth(position)
+    radius = float(particles.size[row]) / 2 * stage.view.pixels_per_metre(position, stage.size)
     radius = max(SMALLEST_RING, min(radius + RING_GAP, LARGEST_RING * min(stage.size)))
     stage.use("ring", uniforms={"centre": centre, "radius": radius})
     draw_quad()

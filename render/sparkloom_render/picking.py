@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from sparkloom_render.gl import GL
-from sparkloom_render.gl.target import INTEGERS, Target
+from sparkloom_render.gl.target import DEPTH, INTEGERS, Target
 from sparkloom_render.scene import Scene
 from sparkloom_render.stage import Stage
 
@@ -23,7 +23,7 @@ class Pick(NamedTuple):
 
 class Picker:
     def __init__(self) -> None:
-        self._target = Target(INTEGERS, depth=True)
+        self._target = Target(INTEGERS, DEPTH)
 
     def pick(self, scene: Scene, stage: Stage, x: float, y: float) -> Pick | None:
         width, height = stage.size
@@ -35,8 +35,8 @@ class Picker:
         GL.glClearBufferiv(GL.GL_COLOR, 0, np.full(4, NOTHING, np.int32))
         GL.glClear(GL.GL_DEPTH_BUFFER_BIT)
         GL.glEnable(GL.GL_DEPTH_TEST)
-        GL.glDepthFunc(GL.GL_LEQUAL)  # at equal depths the last one drawn is on top, as in the picture
-        painters = scene.draw(stage)
+        scene.solids.draw(stage, scene.uniforms)
+        scene.draw_quads(stage)
         GL.glDisable(GL.GL_DEPTH_TEST)
 
         pixels = self._target.read()
@@ -44,8 +44,9 @@ class Picker:
         hit = (pixels[..., 0] != NOTHING) & (miss <= REACH)
         if not hit.any():
             return None
-        painter, row = pixels[hit][miss[hit].argmin(), :2].tolist()
-        return Pick(*painters[painter].identify(row))
+        number, row = pixels[hit][miss[hit].argmin(), :2].tolist()
+        run = scene.runs[number]
+        return Pick(run.layer.emitter, run.particle_id(row))
 
     def release(self) -> None:
         self._target.release()

@@ -1,37 +1,79 @@
-"""The linear, half-float picture that particles are drawn into, and its conversion to sRGB."""
+"""The linear, half-float picture that everything is drawn into, and its conversion to sRGB."""
 
-from typing import Literal
+from typing import Any, Literal
 
 import numpy as np
+from numpy.typing import NDArray
 
+from sparkloom_render.bloom import Bloom
+from sparkloom_render.colour import image_light, to_linear
 from sparkloom_render.gl import GL
 from sparkloom_render.gl.programs import draw_quad
 from sparkloom_render.gl.target import LIGHT, Target
-from sparkloom_render.stage import Stage
+from sparkloom_render.gl.texture import Texture
+from sparkloom_render.stage import Stage, Unit
+from sparkloom_render.textures.atlas import image_or_placeholder
+from sparkloom_sim.nodes import scene
 
 Alpha = Literal["straight", "premultiplied"]
-BACKGROUND = (14, 15, 19)  # sRGB bytes
+BACKGROUND = tuple(bytes.fromhex(scene.Picture.background.default[1:7]))  # the default, in sRGB bytes
 
 
 class Picture:
     """Colour is the light that reaches the eye. Alpha is how much of the background is hidden."""
 
     def __init__(self) -> None:
-        self._target = Target(LIGHT)
+        self._target, self._bloom = Target(LIGHT, smooth=True), Bloom()
+        self._image = Texture()
+        self._image_pixels: NDArray[np.uint8] | None = None
 
-    def begin(self, stage: Stage) -> None:
+    def begin(self, stage: Stage, *, background: bool) -> None:
         self._target.bind(stage.size)
-        GL.glClearBufferfv(GL.GL_COLOR, 0, np.zeros(4, np.float32))
+        params = stage.picture
+        colour = np.append(to_linear(params["background"][:3]), 1) * background
+        GL.glClearBufferfv(GL.GL_COLOR, 0, colour.astype(np.float32))
+        if background and (params["sky"] or params["image"]):
+            uniforms = {
+                "bottom": params["background"][:3],
+                "top": (params["sky"] or params["background"])[:3],
+            }
+            if params["image"]:
+                uniforms |= self._image_uniforms(stage)
+            stage.use("background", *(["IMAGE"] if params["image"] else []), uniforms=uniforms)
+            draw_quad()
         GL.glEnable(GL.GL_BLEND)
 
     def develop(self, stage: Stage, framebuffer: int, alpha: Alpha | None) -> None:
-        """Replaces what is in `framebuffer`. With no `alpha`, the picture goes over the background."""
-        GL.glBindFramebuffer(GL.GL_FRAMEBUFFER, framebuffer)
+        """Replaces what is in `framebuffer`."""
         GL.glDisable(GL.GL_BLEND)
-        GL.glBindTexture(GL.GL_TEXTURE_2D, self._target.texture)
-        uniforms = {"picture": 0, "background": np.divide(BACKGROUND, 255)}
-        stage.use("develop", (alpha or "opaque").upper(), uniforms=uniforms)
+        params, gain = stage.picture, 2 ** stage.picture["exposure"]
+        defines = [(alpha or "opaque").upper(), params["tone_mapping"].upper()]
+        uniforms = {"gain": gain}
+        if stage.scale > 1:
+            defines.append("SUPERSAMPLE")
+        if params["bloom"] is not None and stage.purpose == "DRAWING":
+            glow = self._bloom.spread(stage, self._target, gain)
+            uniforms |= {
+                "bloom": glow.textures[0].bind(Unit.SECOND_SOURCE),
+                "bloom_gain": params["bloom"] * gain,
+            }
+            defines.append("BLOOM")
+        GL.glBindFramebuffer(GL.GL_FRAMEBUFFER, framebuffer)
+        GL.glViewport(0, 0, *(side // stage.scale for side in stage.size))
+        stage.use(
+            "develop", *defines, uniforms={**uniforms, "source": self._target.textures[0].bind(Unit.SOURCE)}
+        )
         draw_quad()
 
     def release(self) -> None:
-        self._target.release()
+        for owner in (self._target, self._bloom, self._image):
+            owner.release()
+
+    def _image_uniforms(self, stage: Stage) -> dict[str, Any]:
+        """The image fills the picture, cropped evenly on two sides."""
+        pixels = image_or_placeholder(stage.picture["image"])
+        if pixels is not self._image_pixels:
+            self._image.upload_image(image_light(pixels))
+            self._image_pixels = pixels
+        fit = np.divide(stage.size, pixels.shape[1::-1])
+        return {"source": self._image.bind(Unit.SOURCE), "crop": fit / fit.max()}

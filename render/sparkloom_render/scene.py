@@ -1,47 +1,97 @@
-"""One frame's particles, held on the graphics card."""
+"""One frame, held on the graphics card."""
 
-from collections import defaultdict
-from collections.abc import Hashable
+from collections.abc import Sequence
 
-from sparkloom_render.painters import PAINTERS, Painter
-from sparkloom_render.stage import Stage
+import numpy as np
+
+from sparkloom_render.gl import GL
+from sparkloom_render.gl.programs import Uniforms
+from sparkloom_render.gl.table import Table
+from sparkloom_render.gl.texture import Texture
+from sparkloom_render.quads import Quads
+from sparkloom_render.runs import Column, Run
+from sparkloom_render.solids import Solids
+from sparkloom_render.stage import Params, Stage, Unit, sun_direction
+from sparkloom_render.sunlight import sunlight_through
+from sparkloom_render.textures.atlas import Atlas
 from sparkloom_sim import Frame, Layer
+from sparkloom_sim.nodes.scene import MOST_LIGHTS
+from sparkloom_sim.runtime.props import default_params
+
+VELOCITY_LINE = {"blend": "alpha", "texture": "square", "shutter": 0.1, "lead": 1, "fade": 0.5, "pixels": 1.5}
 
 
 class Scene:
     def __init__(self) -> None:
-        self._frame: Frame | None = None
-        self._painters: dict[Hashable, Painter] = {}
+        self.picture: Params = default_params("picture")
+        self.lamps: Sequence[Params] = ()
+        self.runs: list[Run] = []  # quads, then meshes
+        self.solids = Solids()
+        self._loaded: tuple[Frame | None, float, bool] | None = None
+        self._quads, self._table, self._atlas = Quads(), Table(), Atlas()
+        self._sunlight, self._world_to_sunlight = Texture(GL.GL_TEXTURE_3D), np.eye(4)
 
-    def load(self, frame: Frame | None) -> None:
+    def load(self, frame: Frame | None, share: float = 1.0, *, velocities: bool = False) -> None:
         """Uploads a frame, unless it is the one already here."""
-        if frame is self._frame:
+        if (frame, share, velocities) == self._loaded:
             return
-        batches: dict[Hashable, list[Layer]] = defaultdict(list)
-        for layer in () if frame is None else frame.layers:
-            if len(layer.particles):
-                batches[layer.type, *layer.params.items()].append(layer)
-        spare, self._painters, self._frame = self._painters, {}, None
-        try:
-            for look, layers in batches.items():
-                painter = spare.pop(look) if look in spare else PAINTERS[layers[0].type](layers[0].params)
-                self._painters[look] = painter
-                painter.load(layers)
-        finally:
-            for painter in spare.values():
-                painter.release()
-        self._frame = frame
+        self._loaded = None
+        layers, props = ((), ()) if frame is None else (frame.layers, frame.props)
+        self.picture = next(
+            (prop.params for prop in props if prop.type == "picture"), default_params("picture")
+        )
+        self.lamps = [prop.params for prop in props if prop.type == "light"][:MOST_LIGHTS]
+        if frame is not None and velocities:
+            runs = [_velocity_lines(frame, emitter, share) for emitter in frame]
+        else:
+            runs = [Run(layer, share) for layer in layers]
+        quads = [run for run in runs if run.layer.type != "meshes"]
+        self.runs = quads + [run for run in runs if run.layer.type == "meshes"]
+        self._upload(quads)
+        meshes = dict(enumerate(self.runs[len(quads) :], start=len(quads)))
+        self.solids.load([prop.params for prop in props if "axis_x" in prop.params], meshes)
+        if any(run.params["lit"] for run in quads):
+            shares, self._world_to_sunlight = sunlight_through(quads, sun_direction(self.picture))
+            self._sunlight.upload_volume(shares)
+        self._loaded = frame, share, velocities
 
-    def draw(self, stage: Stage) -> list[Painter]:
-        """Draws what hides, from far to near, and then what only adds light. Returns that order."""
-        for painter in self._painters.values():
-            painter.sort(stage.view)
-        painters = sorted(self._painters.values(), key=lambda painter: (not painter.hiding, -painter.depth))
-        for number, painter in enumerate(painters):
-            painter.draw(stage, number)
-        return painters
+    @property
+    def uniforms(self) -> Uniforms:
+        """Binds what the particles' shaders read."""
+        return {
+            "table": self._table.bind(Unit.TABLE),
+            "atlas": self._atlas.texture.bind(Unit.ATLAS),
+            "atlas_size": self._atlas.size,
+            "sunlight": self._sunlight.bind(Unit.SUNLIGHT),
+            "world_to_sunlight": self._world_to_sunlight,
+        }
+
+    def draw_quads(self, stage: Stage, solid_depths: Uniforms | None = None) -> None:
+        defines = ["SOLIDS"] if solid_depths else []
+        self._quads.draw(stage, *defines, uniforms={**self.uniforms, **(solid_depths or {})})
 
     def release(self) -> None:
-        while self._painters:
-            self._painters.popitem()[1].release()
-        self._frame = None
+        for owner in (self.solids, self._quads, self._table, self._atlas.texture, self._sunlight):
+            owner.release()
+        self._loaded, self.runs = None, []
+
+    def _upload(self, quads: Sequence[Run]) -> None:
+        placements = self._atlas.load([run.params for run in quads])
+        columns: list[Column] = []
+        words = first_quad = 0
+        for number, run in enumerate(self.runs):
+            own = run.lay_out(words, first_quad, placements[number] if number < len(quads) else None)
+            columns += own
+            words, first_quad = words + sum(map(len, own)), first_quad + run.quads
+        self._table.upload([column for column in columns if len(column)] + [run.settings for run in quads])
+        self._quads.load(quads, words)
+
+
+def _velocity_lines(frame: Frame, emitter: str, share: float) -> Run:
+    """A line to where each particle is heading, coloured by its direction."""
+    params = {**default_params("streaks"), **VELOCITY_LINE}
+    run = Run(Layer("", "streaks", params, emitter, frame[emitter], ("position", "velocity", "age")), share)
+    velocity = run.arrays["velocity"].T
+    direction = velocity / np.maximum(np.linalg.norm(velocity, axis=0), np.float32(1e-9))
+    run.arrays["colour"] = np.ascontiguousarray([*(0.5 + 0.5 * direction), np.ones(run.count)], np.float32).T
+    return run

@@ -17,19 +17,29 @@ Floats = NDArray[np.float64]
 STEEPEST_PITCH = 89.0
 CLOSEST, FARTHEST = 1e-3, 1e6  # metres from the eye to its target, when zooming
 NEAR_PLANE = 1e-3  # as a fraction of that distance, so that effects of any scale draw alike
+ORTHOGRAPHIC_REACH = 100  # how far such a view sees either side of its target, in distances or heights
 
 
 @dataclass(frozen=True)
 class View:
-    """A perspective camera with Y up. `fov` is vertical, in degrees."""
+    """A camera with Y up. `fov` is vertical, in degrees.
+
+    An orthographic one spans, at every depth, what that angle spans at the target.
+    """
 
     position: Point = (2.5, 2.5, 6.5)
     target: Point = (0.0, 1.0, 0.0)
     fov: float = 40.0
+    orthographic: bool = False
 
     @classmethod
     def of(cls, camera: Camera) -> View:
-        return cls(as_point(camera.position), as_point(camera.target), float(camera.fov))
+        view = cls(as_point(camera.position), as_point(camera.target), float(camera.fov))
+        if camera.projection == "perspective":
+            return view
+        return replace(
+            view, fov=2 * math.degrees(math.atan2(camera.height / 2, view.distance)), orthographic=True
+        )
 
     @property
     def distance(self) -> float:
@@ -76,15 +86,32 @@ class View:
         return float(self.axes[2] @ np.subtract(self.position, point))
 
     def focal_length(self, size: Size) -> float:
-        """The pixels that one metre covers, one metre from the eye."""
-        return size[1] / 2 / self.half_height
+        """The pixels that one metre covers: one metre from the eye or, if orthographic, anywhere."""
+        return size[1] / 2 / self.half_height / (self.distance if self.orthographic else 1)
+
+    def pixels_per_metre(self, point: ArrayLike, size: Size) -> float:
+        return self.focal_length(size) / (1 if self.orthographic else self.depth(point))
 
     def matrix(self, size: Size) -> Floats:
-        """From world space to clip space. There is no far plane."""
+        """From world space to clip space. In perspective there is no far plane."""
         right, up, back = np.column_stack([self.axes, -self.axes @ self.position])
-        scale = 2 * self.focal_length(size)
-        near = (0, 0, 0, 2 * NEAR_PLANE * self.distance)
-        return np.array([right * scale / size[0], up * scale / size[1], -back - near, -back])
+        scale, one = 2 * self.focal_length(size), np.array([0, 0, 0, 1])
+        if self.orthographic:
+            z, w = (-back - one * self.distance) / self._reach, one
+        else:
+            z, w = -back - one * 2 * NEAR_PLANE * self.distance, -back
+        return np.array([right * scale / size[0], up * scale / size[1], z, w])
+
+    @property
+    def depth_to_metres(self) -> tuple[float, float, float, float]:
+        """With these, (a d + b) / (c d + e) turns d, a value in the depth buffer, into a `depth`."""
+        if self.orthographic:
+            return 2 * self._reach, self.distance - self._reach, 0, 1
+        return 0, NEAR_PLANE * self.distance, -1, 1
+
+    @property
+    def _reach(self) -> float:
+        return ORTHOGRAPHIC_REACH * self.distance * max(1, 2 * self.half_height)
 
     def _angles(self) -> tuple[float, float]:
         """Yaw and pitch, which stay defined when looking straight down or at the eye itself."""

@@ -6,7 +6,7 @@ import pytest
 from render.scenes import BEHIND, CENTRE, FRONT, SIZE, effect_of, frame_of, simulate, sprite, to_linear
 from sparkloom_render import BACKGROUND, GraphicsError, Renderer, View
 from sparkloom_render.gl import GL
-from sparkloom_render.painters.painter import ascending_rows
+from sparkloom_render.quads import ascending_rows
 
 RED, BLUE = [255, 0, 0, 255], [0, 0, 255, 255]
 
@@ -97,7 +97,7 @@ def test_the_same_frame_is_not_uploaded_again(renderer, monkeypatch):
     uploads.clear()
     renderer.image(frame, FRONT.orbit(40, 10), SIZE)
     renderer.pick(frame, FRONT, SIZE, *CENTRE)
-    assert not uploads
+    assert [data.tolist() for *_, data in uploads] == [[0, 1], [0, 1]]  # only the order, for each new view
 
 
 def test_release_frees_every_object(renderer):

@@ -1,7 +1,9 @@
 #include "srgb.glsl"
 
-uniform sampler2D picture;
-flat in vec3 background_light;
+uniform sampler2D source, bloom;
+uniform float gain, bloom_gain;
+
+in vec2 screen;
 out vec4 colour;
 
 // Rounded here because drivers disagree on whether a half is 127 or 128.
@@ -9,10 +11,52 @@ float to_byte(float alpha) {
     return floor(alpha * 255.0 + 0.5) / 255.0;
 }
 
+vec3 tone_mapped(vec3 light) {
+#if defined(SOFT) || defined(FILMIC)
+    light += 0.05 * max(brightest(light) - 1.0, 0.0);  // as on film, very bright light of any colour is white
+#endif
+#if defined(SOFT)
+    vec3 excess = max(light - 0.5, 0.0);
+    return light - excess + 0.5 * (1.0 - exp(-2.0 * excess));
+#elif defined(FILMIC)
+    vec3 steep = pow(light, vec3(1.35));
+    return steep / (steep + 0.36);
+#else
+    return min(light, 1.0);
+#endif
+}
+
+// Blue at 1 layer, then cyan at 4, green at 16, yellow at 64, red at 256 and white at 1,024.
+vec3 heat(float layers) {
+    float level = 0.5 * log2(max(layers, 1.0));
+    vec3 rise = clamp(level - vec3(2.0, 0.0, -1.0), 0.0, 1.0) - clamp(level - vec3(9.0, 3.0, 1.0), 0.0, 1.0);
+    return layers < 0.5 ? vec3(0.0) : rise + clamp(level - 4.0, 0.0, 1.0);
+}
+
+vec4 developed(ivec2 pixel, vec3 glow) {
+    vec4 light = texelFetch(source, pixel, 0);
+#ifdef OVERDRAW
+    return vec4(srgb_to_linear(min(heat(light.r), 1.0)), 1.0);
+#else
+    return vec4(tone_mapped(finite(light.rgb * gain + glow)), clamp(light.a, 0.0, 1.0));
+#endif
+}
+
 void main() {
-    vec4 light = clamp(texelFetch(picture, ivec2(gl_FragCoord.xy), 0), 0.0, 1.0);
+    ivec2 pixel = ivec2(gl_FragCoord.xy);
+    vec3 glow = vec3(0.0);
+#ifdef BLOOM
+    glow = texture(bloom, screen).rgb * bloom_gain;
+#endif
+#ifdef SUPERSAMPLE
+    vec4 light = 0.25 * (developed(2 * pixel, glow) + developed(2 * pixel + ivec2(1, 0), glow)
+        + developed(2 * pixel + ivec2(0, 1), glow) + developed(2 * pixel + 1, glow));
+#else
+    vec4 light = developed(pixel, glow);
+#endif
+
 #if defined(OPAQUE)
-    colour = vec4(linear_to_srgb(light.rgb + (1.0 - light.a) * background_light), 1.0);
+    colour = vec4(linear_to_srgb(light.rgb), 1.0);
 #elif defined(PREMULTIPLIED)
     colour = vec4(linear_to_srgb(light.rgb), to_byte(light.a));
 #elif defined(STRAIGHT)

@@ -8,6 +8,6 @@ uniform float radius;
 out vec2 offset;
 
 void main() {
-    offset = quad_corner() * (radius + MARGIN);
+    offset = quad_corner(gl_VertexID) * (radius + MARGIN);
     gl_Position = vec4((pixels_to_device(centre + offset) - 1.0) * vec2(1.0, -1.0), 0.0, 1.0);
 }

@@ -11,3 +11,8 @@ vec3 linear_to_srgb(vec3 light) {
 float brightest(vec3 light) {
     return max(light.r, max(light.g, light.b));
 }
+
+// Enough light overflows a half float.
+vec3 finite(vec3 light) {
+    return mix(vec3(6e4), max(light, 0.0), lessThan(light, vec3(6e4)));
+}

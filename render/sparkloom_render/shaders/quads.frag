@@ -1,0 +1,98 @@
+// Drawing and picking share this, so they agree on shapes.
+
+#define PASS in
+#include "srgb.glsl"
+#include "quad_varyings.glsl"
+
+#ifdef PICKING
+const float FAINTEST_EDGE = 0.02;
+const float FAINTEST_PAINT = 0.001;  // in linear light: about three steps of sRGB above black
+out ivec4 identity;
+#else
+layout(location = 0, index = 0) out vec4 light;
+#ifdef MULTIPLY
+layout(location = 0, index = 1) out vec4 hidden;  // for each channel
+#endif
+#endif
+
+uniform sampler2D atlas, solid_depths;
+uniform vec2 atlas_size;
+
+vec2 change_per_pixel(vec2 value) {
+    vec2 across = dFdx(value), up = dFdy(value);
+    return sqrt(across * across + up * up) + 1e-9;
+}
+
+#ifdef TEXTURED
+vec4 read_tiles(vec2 uv) {
+    vec2 texels = change_per_pixel(uv) * tile.z;
+    float level = clamp(log2(max(texels.x, texels.y)), 0.0, log2(tile.z));
+    if (is(STYLE_REPEATS)) uv.y = fract(uv.y);
+    float inset = 0.5 * exp2(ceil(level));  // keeps the filter out of neighbouring tiles
+    vec2 within = clamp(uv * tile.z, inset, tile.z - inset);
+    vec4 texel = textureLod(atlas, (tile.xy + within) / atlas_size, level);
+#ifdef TILES_BLEND
+    texel = mix(texel, textureLod(atlas, (next_tile.xy + within) / atlas_size, level), next_tile.z);
+#endif
+    return texel;
+}
+#endif
+
+void main() {
+#ifdef STRIPS
+    vec2 at = vec2(place.x / place.z, place.y), uv = vec2(0.5 + 0.5 * at.x, place.w);
+#else
+    vec2 at = place, uv = 0.5 + vec2(0.5, -0.5) * at;
+#endif
+    vec2 round_at = at, relief = vec2(0.0);
+    vec4 texel = vec4(1.0);
+    float coverage = 1.0;
+
+#ifdef STREAKS
+    float along = at.y * (streak.x + 1.0);
+    round_at.y = along - clamp(along, -streak.x, streak.x);
+    float left = 1.0 - clamp((streak.x - along) / (2.0 * streak.x + 1.0), 0.0, 1.0);
+    coverage = mix(1.0, left * left, streak.y * min(streak.x, 1.0));
+#endif
+#ifdef SOFT
+    float falloff = max(1.0 - dot(round_at, round_at), 0.0);
+    falloff *= falloff;
+    if (is(STYLE_SOFT)) coverage *= falloff * falloff;  // steep in linear light, to look gentle in sRGB
+#endif
+#ifdef EDGED
+    vec2 inside = clamp((1.0 - abs(at)) / change_per_pixel(at) + 0.5, 0.0, 1.0);  // the share of this pixel
+    if (is(STYLE_EDGED)) coverage *= inside.x * inside.y;
+#endif
+#ifdef TEXTURED
+    vec4 stored = read_tiles(uv);
+    if (is(STYLE_TEXTURED)) texel = stored;
+    if (is(STYLE_RELIEF)) {
+        relief = stored.gb / max(stored.a, 1e-3);
+        texel = stored.rrra;
+    }
+#endif
+#ifdef LIT
+    vec3 normal = normalize(vec3(0.7 * round_at + relief, 0.75));
+    float facing = 0.5 + 0.5 * dot(normal, towards_light);  // light wraps round what it shines through
+    if (is(STYLE_LIT)) texel.rgb *= ambient + direct * (0.1 + 1.1 * facing * facing);
+#endif
+#ifdef SOLIDS
+    vec4 clear = clamp((texelFetch(solid_depths, ivec2(gl_FragCoord.xy), 0) - depth.x) / depth.y + 0.5, 0.0, 1.0);
+    coverage *= dot(clear * clear * (3.0 - 2.0 * clear), vec4(0.25));
+#endif
+
+    vec4 result = paint * texel * coverage;
+#if defined(PICKING)
+    float edge = coverage * max(brightest(texel.rgb), texel.a);
+    if (edge < FAINTEST_EDGE || max(brightest(result.rgb), result.a) < FAINTEST_PAINT) discard;
+    identity = ivec4(picked, 0, 0);
+#elif defined(OVERDRAW)
+    light = vec4(1.0, 0.0, 0.0, 0.0);
+#elif defined(MULTIPLY)
+    vec3 absorbed = max(result.a - result.rgb, 0.0);
+    light = is(STYLE_MULTIPLY) ? vec4(0.0, 0.0, 0.0, dot(absorbed, vec3(1.0 / 3.0))) : result;
+    hidden = is(STYLE_MULTIPLY) ? vec4(absorbed, light.a) : result.aaaa;
+#else
+    light = result;
+#endif
+}
