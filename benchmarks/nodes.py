@@ -10,12 +10,13 @@ import trimesh
 import sparkloom_sim as sl
 from fountain import CHAIN, Player, fountain, measure
 from measuring import header, in_own_process, row, time_steps, verdict
-from sparkloom_sim.nodes import PARTICLES, Wire, catalogue
+from sparkloom_sim.nodes import PARTICLES, Family, catalogue
 from sparkloom_sim.nodes.integrators import INTEGRATORS
 from sparkloom_sim.params import Asset
 
 ALIVE = 100_000
 BASE = {"gravity": {}}
+SETTINGS = {"kill_zone": {"position": [3, 0, 0]}}  # at the origin it would leave nothing to measure
 
 
 def write_terrain(path: Path) -> None:
@@ -29,19 +30,22 @@ def write_terrain(path: Path) -> None:
 
 
 def with_node(type: str, mesh: Path) -> sl.Effect | None:
-    """A bare falling fountain with one more node at work. Values drive a force, and events make nothing."""
+    """A bare falling fountain with one more node at work. Values drive a force; events have a listener."""
     declaration = catalogue()[type]
-    params = {
-        name: mesh
-        for name, param in declaration.params.items()
-        if isinstance(param, Asset) and ".ply" in param.suffixes
-    }
-    if PARTICLES in declaration.inputs:
-        return fountain(ALIVE, {**BASE, type: params})
-    if not declaration.outputs or declaration.outputs[0].wire is not Wire.VALUES:
-        return None
-    effect = fountain(ALIVE, {**BASE, "force_field": {}}).with_node(type, type, **params)
-    return effect.with_link(sl.Link(type, declaration.outputs[0].name, "force_field", "force"))
+    assets = {name: param for name, param in declaration.params.items() if isinstance(param, Asset)}
+    params = {name: mesh for name, param in assets.items() if ".ply" in param.suffixes} | SETTINGS.get(
+        type, {}
+    )
+    if PARTICLES in declaration.inputs and PARTICLES in declaration.outputs:
+        effect = fountain(ALIVE, {**BASE, type: params})
+        if declaration.family is Family.LIFE and (port := declaration.outputs[-1]) != PARTICLES:
+            effect = effect.with_node("listener", "emitter", burst=1, chance=0)
+            return effect.with_link(sl.Link(type, port.name, "listener", "trigger"))
+        return effect
+    if declaration.family is Family.VALUE:
+        effect = fountain(ALIVE, {**BASE, "force_field": {}}).with_node(type, type, **params)
+        return effect.with_link(sl.Link(type, declaration.outputs[0].name, "force_field", "force"))
+    return None
 
 
 def step_time(effect: sl.Effect) -> float:

@@ -124,6 +124,64 @@ def test_none_leaves_a_closed_mesh(fps, tmp_path, radius, moving):
     )
 
 
+@pytest.mark.parametrize("restitution", [0, 0.5, 1])
+def test_none_leaves_a_cube_through_its_edges_or_corners(fps, tmp_path, restitution):
+    cube = trimesh.creation.box([2, 2, 2])
+    shell = node(
+        "mesh_collider",
+        mesh=write_obj(tmp_path / "cube.obj", cube.vertices, cube.faces),
+        restitution=restitution,
+        friction=0,
+    )
+    lattice = one(shape="box", extent=[1.9] * 3, fill=0.1)
+    outwards = node("set_attribute", attribute="velocity"), node("expression", text="position * 111")
+    run = Run(
+        [lattice, outwards[0], shell],
+        [outwards[1]],
+        wires=[("expression.value", "set_attribute.vector")],
+        fps=fps,
+    )
+    assert np.abs(run.at(0.5).position).max() < 1
+
+
+@pytest.mark.parametrize("shape", ["rectangle", "disc", "triangle"])
+def test_flat_pieces_stop_what_is_aimed_at_them_from_either_side_and_nothing_else(fps, shape):
+    for side in (1, -1):
+        rain = thrown(
+            [0, -100 * side, 0], burst=20_000, shape="rectangle", extent=[2, 0, 2], position=[0, 3 * side, 0]
+        )
+        stopped = (
+            Run([rain, node("shape_collider", shape=shape)], fps=fps).at(0.3).position[:, 1] * side > -1e-3
+        )
+        assert stopped.mean() == pytest.approx(
+            {"rectangle": 1, "disc": np.pi / 4, "triangle": 0.5}[shape] / 4, abs=0.01
+        )
+
+
+@pytest.mark.parametrize("radius", [None, 0.5])
+def test_sliding_over_a_tessellated_floor_catches_on_no_edge(fps, tmp_path, radius):
+    tiles = trimesh.Trimesh(
+        [[-9, 0, -9], [9, 0, -9], [9, 0, 9], [-9, 0, 9]], [[0, 2, 1], [0, 3, 2]]
+    ).subdivide_to_size(0.5)
+    floor = node(
+        "mesh_collider",
+        mesh=write_obj(tmp_path / "floor.obj", tiles.vertices, tiles.faces),
+        friction=0,
+        particle_radius=radius,
+    )
+    skaters = one(
+        burst=300, shape="disc", surface=True, aim="shape_normal", speed=between(0.1, 3), position=[0, 0.1, 0]
+    )
+    run = Run(
+        [skaters, GRAVITY, floor],
+        [one("marker")],
+        wires=[("mesh_collider.on_hit", "marker.trigger")],
+        fps=fps,
+    )
+    assert len(run.at(2.5, "marker")) == len(run.at(1, "marker"))
+    assert run.at(2.5).velocity == pytest.approx(run.at(0).velocity, abs=0.01)
+
+
 def crossings(starts, ends, triangles):
     """How many segments pass through any triangle, in float64."""
 

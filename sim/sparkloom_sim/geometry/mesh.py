@@ -104,7 +104,9 @@ class Mesh(Shape):
 
     @staticmethod
     def _sooner(touch: Touch, best: Touch) -> Expr:
-        return touch.hit & (touch.fraction < best.fraction)
+        """Of triangles that a resting particle touches at once, it lies on the nearest."""
+        nearer = touch.fraction.equals(best.fraction) & (touch.gap < best.gap)
+        return touch.hit & ((touch.fraction < best.fraction) | nearer)
 
     def _pierce(self, index: Expr, path: Segment, best: Touch) -> Touch:
         """A point against a thin slab round one triangle, in the mesh's own units.

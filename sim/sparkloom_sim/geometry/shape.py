@@ -6,7 +6,7 @@ from typing import ClassVar, NamedTuple
 
 from sparkloom_sim.expr.control import repeat
 from sparkloom_sim.expr.random import Dice
-from sparkloom_sim.expr.trace import FALSE, ONE, TRUE, ZERO, Expr, clamp, maximum
+from sparkloom_sim.expr.trace import FALSE, ONE, TRUE, ZERO, Expr, clamp, maximum, minimum
 from sparkloom_sim.expr.vectors import TINY, UP, Rgba, Vec3, select
 
 SKIN = 2.0**-20  # of a coordinate's size: eight times its rounding error
@@ -90,18 +90,22 @@ class Shape:
         however fast the particle or thin the shape.
         """
 
-        def refine(touch: Touch) -> tuple[Touch, Expr]:
-            gap, normal = self.clearance(path.at(touch.fraction), path)
+        def probe(fraction: Expr) -> tuple[Touch, Expr]:
+            """The touch to try next, and whether it is still undecided."""
+            gap, normal = self.clearance(path.at(fraction), path)
             closing = -normal.dot(path.chord) if self.convex else path.chord.length()
-            threat = gap < closing * (1 - touch.fraction)
-            arrived = gap <= 2 * path.skin
-            further = touch.fraction + (gap - path.skin) / maximum(closing, TINY)
+            threat = gap < closing * (1 - fraction)
+            # Lower than particles rest, or one that slides would catch on the next shape's edge.
+            arrived = gap <= path.skin * 0.5
+            further = fraction + maximum(gap - path.skin * 0.25, 0) / maximum(closing, TINY)
             hit = threat if self.convex else threat & arrived
-            return Touch(
-                hit, select(arrived, touch.fraction, further), normal, select(arrived, gap, path.skin)
-            ), threat & ~arrived
+            return Touch(hit, further, normal, minimum(gap, path.skin * 0.25)), threat & ~arrived
 
-        return repeat(TRUE, Touch(fraction=ZERO), refine, _MOST_REFINEMENTS)
+        first, undecided = probe(ZERO)
+        start_gap = self.clearance(path.at(ZERO), path).distance
+        touch = repeat(undecided, first, lambda touch: probe(touch.fraction), _MOST_REFINEMENTS)
+        rests = (start_gap <= 2 * path.skin) & (first.normal.dot(touch.normal) > 0.99999)
+        return select(rests, Touch(touch.hit, ZERO, first.normal, start_gap), touch)
 
 
 class Hollow(Shape):

@@ -153,6 +153,9 @@ def _hit(
     drag_rate: Expr,
 ) -> Outcome:
     clock = obstacles[0].node.graph.clock
+    contact = contact._replace(
+        follows_curve=contact.follows_curve | (contact.normal.dot(state.slid_on) > 0.999)
+    )
     arrival = arrive(state.leg, flight.duration, clock.step_length, drag_rate, contact)
     surface_point = contact.point - contact.normal * contact.gap
     particle = flight.at(arrival.elapsed, surface_point, arrival.velocity)

@@ -23,7 +23,7 @@ class Contact(NamedTuple):
     height: Expr  # the clearance at the start of the path, above the plane of the contact
     skin: Expr
     surface_velocity: Vec3
-    follows_curve: Expr  # sliding round the inside of a container, where each step meets it at an angle
+    follows_curve: Expr  # sliding on a bend, which straight steps meet at a slight angle
 
 
 class Material(NamedTuple):
@@ -122,7 +122,7 @@ def respond(
 
     # End one skin above the surface. Within a band of that, stay put: nudging would make rest drift.
     clearance = (end_position - contact.anchor).dot(normal) + contact.gap
-    settled = (clearance >= contact.skin * 0.25) & (bounces | (clearance <= contact.skin * 2))
+    settled = (clearance >= contact.skin * 0.75) & (bounces | (clearance <= contact.skin * 2))
     end_position = end_position + select(settled, ORIGIN, normal * (contact.skin - clearance))
     return Leg(arrival.elapsed, contact.point, velocity, end_position, end_velocity), bounces
 
