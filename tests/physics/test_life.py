@@ -294,6 +294,12 @@ def test_a_loop_has_no_jump_at_its_seam():
     assert np.abs(np.diff(speeds, 2, axis=0)).max() < 0.1 * np.abs(np.diff(speeds, axis=0)).max()
 
 
+def test_maths_on_the_id_repeats_in_a_loop():
+    chains = [one(burst=3, lifetime=1)], [node("expression", text="id")]
+    run = Run(*chains, wires=[("expression.value", "emitter.speed")], loop=True, duration=2)
+    assert [run.at(time).velocity[:, 1].tolist() for time in (0.5, 4.5)] == [[0, 1, 2]] * 2
+
+
 def test_a_loop_that_cannot_repeat_says_so():
     frame = Run([one(lifetime=1e6)], loop=True, duration=10, fps=5).frame(0)
     assert "does not repeat exactly" in frame.problems[0].message

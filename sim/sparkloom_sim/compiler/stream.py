@@ -48,6 +48,7 @@ class Stream:
         serial = SERIAL if emitter.triggered or clock.loop_steps else ID
         particle = Particle(
             id=ID,
+            number=(ID if emitter.triggered else serial).to_float(),
             key=scramble(serial ^ emitter.salt("key")),
             time=clock.time(BIRTH_STEP, BIRTH_LEAD),
             step=BIRTH_STEP,

@@ -72,6 +72,7 @@ class Particle:
     step: Expr = STEP  # the one that `time` falls in
     key: Expr = field(default_factory=lambda: constant(0, Kind.INT))  # the source of its randomness
     id: Expr = field(default_factory=lambda: constant(0, Kind.INT))
+    number: Expr = ZERO  # the id as maths reads it: an untriggered emitter's starts again on each loop
     parent: Expr = field(default_factory=lambda: constant(-1, Kind.INT))
     age: Expr = ZERO
     lifetime: Expr = ONE
@@ -107,7 +108,7 @@ class Particle:
     def get(self, name: str) -> Value:
         """A built-in attribute, or one that the user named."""
         if name in ("id", "parent"):
-            return getattr(self, name).to_float()  # type: ignore[no-any-return]
+            return self.number if name == "id" else self.parent.to_float()
         if name in READABLE:
             return getattr(self, name)  # type: ignore[no-any-return]
         if name not in self.custom:

@@ -112,7 +112,8 @@ class Timeline:
                 self._settled = True
             elif self.origin >= max(period, LONGEST_WARM_UP * self.clock.steps_per_second):
                 self._settled = True
-                message = f"does not repeat exactly after {LONGEST_WARM_UP} s. Shorten its lifetimes."
+                message = f"does not repeat exactly after {LONGEST_WARM_UP} s. "
+                message += "Lives are too long, or maths reads the id or parent of a child."
                 self.problems = [Diagnostic(emitter, "warning", message) for emitter in self.stepper.places]
             else:
                 self._checkpoints.forget(self.owner)

@@ -1,0 +1,69 @@
+"""Rebuilds the presets' thumbnails, the README's sheet of them, and docs/gallery.md.
+
+The thumbnails are also the references of the image tests, so look at what changed before committing.
+"""
+
+from pathlib import Path
+
+from PIL import Image
+
+import sparkloom_sim as sl
+from sparkloom_render import Renderer, View
+from sparkloom_render.gl.headless import headless_context
+
+ROOT = Path(__file__).parents[1]
+THUMBNAIL = (320, 180)
+BEST_MOMENTS = {
+    "contrail": 4,
+    "explosion": 0.48,
+    "firework": 3.6,
+    "grass": 2.2,
+    "planet_fire": 4.3,
+    "sparks": 2,
+}
+ON_THE_SHEET = ("campfire", "explosion", "portal", "waterfall", "sparks", "planet_fire", "cloud", "firework")
+INTRODUCTION = """# Gallery
+
+`sparkloom NAME` opens a preset, and `sparkloom render NAME -o NAME.png` draws it. `python scripts/gallery.py` rebuilds
+this page and its pictures.
+
+| | Preset | What its graph shows |
+|---|---|---|
+"""
+
+
+def best_frame(name: str) -> sl.Frame:
+    effect = sl.load(sl.presets()[name])
+    return sl.Simulation(effect).seek(round(BEST_MOMENTS.get(name, 3) * effect.settings.fps))
+
+
+def thumbnail(renderer: Renderer, frame: sl.Frame) -> Image.Image:
+    doubled = renderer.image(frame, View.of(frame.camera), (2 * THUMBNAIL[0], 2 * THUMBNAIL[1]))
+    return Image.fromarray(doubled).convert("RGB").reduce(2)
+
+
+def page() -> str:
+    rows = []
+    for name, path in sl.presets().items():
+        effect = sl.load(path)
+        lesson = effect.node("about").params["text"]
+        rows.append(f"| ![{effect.name}](../effects/thumbnails/{name}.webp) | `{name}` | {lesson} |\n")
+    return INTRODUCTION + "".join(rows)
+
+
+def main() -> None:
+    with headless_context():
+        renderer = Renderer()
+        pictures = {name: thumbnail(renderer, best_frame(name)) for name in sl.presets()}
+    for name, picture in pictures.items():
+        picture.save(ROOT / "effects" / "thumbnails" / f"{name}.webp", quality=90)
+    width, height = THUMBNAIL
+    sheet = Image.new("RGB", (4 * width, 2 * height))
+    for place, name in enumerate(ON_THE_SHEET):
+        sheet.paste(pictures[name], (place % 4 * width, place // 4 * height))
+    sheet.save(ROOT / "docs" / "images" / "gallery.webp", quality=90)
+    (ROOT / "docs" / "gallery.md").write_text(page(), encoding="utf-8")
+
+
+if __name__ == "__main__":
+    main()
