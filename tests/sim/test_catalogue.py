@@ -11,7 +11,7 @@ from PIL import Image
 import sparkloom_sim as sl
 from building import between, bits, effect, node
 from sparkloom_sim.nodes import PARTICLES, Wire, catalogue
-from sparkloom_sim.params import Asset, Choice, Number, Toggle, Vector
+from sparkloom_sim.params import Asset, Choice, Colour, Curve, Gradient, Number, Toggle, Vector
 
 
 def variants():
@@ -38,7 +38,8 @@ def assets(tmp_path_factory):
     folder = tmp_path_factory.mktemp("assets")
     trimesh.creation.icosphere(1, 0.6).export(folder / "ball.obj")
     Image.radial_gradient("L").resize((9, 5)).save(folder / "disc.png")
-    return {".obj": folder / "ball.obj", ".png": folder / "disc.png"}
+    sl.save(effect([node("emitter"), node("sprites")]), folder / "inner.json")
+    return {path.suffix: path for path in folder.iterdir()}
 
 
 def around(type, params, assets, rate=150):
@@ -46,7 +47,7 @@ def around(type, params, assets, rate=150):
     declaration = catalogue()[type]
     for name, param in declaration.params.items():
         if isinstance(param, Asset) and not param.default:
-            params = {name: assets[".obj" if ".obj" in param.suffixes else ".png"], **params}
+            params = {name: assets[param.suffixes[0]], **params}
     source = node(
         "emitter",
         "source",
@@ -64,7 +65,7 @@ def around(type, params, assets, rate=150):
     subject = node(type, "subject", **({"name": "seen"} if type == "attribute" else {}) | params)
     if type == "emitter":
         others.append([node(type, "subject", **{"cap": 300, **params}), node("sprites")])
-    elif PARTICLES in declaration.inputs:
+    elif PARTICLES in declaration.inputs and PARTICLES in declaration.outputs:
         stream.append(subject)
     else:
         others.append([subject])
@@ -112,6 +113,29 @@ def test_it_stays_finite_at_its_limits(type, assets):
                 params[name] = chance.choice([[0, 0, 0], [1e9, -1e9, 1e9], param.default])
         simulation.update(around(type, params, assets))
         assert_finite(simulation.seek(5))
+
+
+@pytest.mark.parametrize("type", catalogue())
+def test_editing_each_parameter_gives_what_a_fresh_simulation_does(type, assets):
+    """Most such edits skip the trace, so this finds a parameter that shapes the maths unnoticed."""
+    edited = around(type, {}, assets)
+    simulation = sl.Simulation(edited, "numpy")
+    simulation.seek(2).prepare()
+    for name, param in catalogue()[type].params.items():
+        if (value := nudged(param)) is not None:
+            simulation.update(edited := edited.with_param("subject", name, value))
+    fresh = sl.Simulation(edited, "numpy")
+    assert (bits(simulation.seek(8)), simulation.diagnostics) == (bits(fresh.seek(8)), fresh.diagnostics)
+
+
+def nudged(param):
+    if isinstance(param, Number) and not param.optional:
+        return min(param.default + (1 if param.whole else 0.125), param.high)
+    if isinstance(param, Vector) and not param.optional:
+        return [part + 0.25 for part in param.default]
+    if isinstance(param, Curve | Gradient):
+        return [key._replace(time=key.time * 0.9) for key in param.default]
+    return "#4080c0" if isinstance(param, Colour) and not param.optional else None
 
 
 @pytest.mark.parametrize("declaration", catalogue().values(), ids=catalogue())

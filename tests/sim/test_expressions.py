@@ -1,5 +1,8 @@
 """Primitives, composed functions and loops, on both back ends, against numpy in float64."""
 
+import gc
+import weakref
+
 import numpy as np
 import pytest
 from hypothesis import given, settings
@@ -170,6 +173,13 @@ def test_closing_gaps_keeps_the_order(backend):
         expected = np.delete(columns.words[:, 7:1007], dead, axis=1)
         make_backend(backend).close_gaps(columns, 7, dead)
         assert np.array_equal(columns.words[:, 7 + len(dead) : 1007], expected)
+
+
+def test_machine_code_is_freed_safely_when_nothing_uses_it():
+    kernel = lower({"out": X * 3})
+    function = weakref.ref(fused.compile_program.__wrapped__(kernel.program, 1))
+    gc.collect()
+    assert function() is None
 
 
 def test_derivatives_pass_through_composed_functions():

@@ -53,6 +53,14 @@ def test_each_nodes_force_is_in_newtons():
     assert particles.forces(0) == {"gravity": approx((0, -2 * G, 0)), "drag": approx((-12, 0, 3))}
 
 
+def test_stories_and_forces_follow_edits():
+    run = Run([one(lifetime=1), node("gravity")])
+    run.simulation.inspect.story("emitter", 0, 0)
+    run.simulation.update(run.effect.with_param("gravity", "acceleration", [0, -2, 0]))
+    assert run.simulation.inspect.story("emitter", 0, 0).positions[-1] == approx([0, -1, 0], abs=1e-4)
+    assert run.at(0).forces(0) == {"gravity": (0, -2, 0)}
+
+
 def test_fields_and_values_follow_keys_ranges_and_wires():
     spring = node("attractor", position=keys([0, [0, 0, 0]], [2, [4, 0, 0]]), stiffness=3)
     inspect = Run(

@@ -1,6 +1,7 @@
 """Turns LLVM IR into a function of this process."""
 
 import ctypes
+import weakref
 from collections.abc import Callable, Sequence
 from functools import cache
 from typing import Any
@@ -25,10 +26,17 @@ def compile_function(source: str, arguments: Sequence[type]) -> Callable[..., in
     """The IR's `i32 @entry`. Calling it releases the GIL."""
     target, cpu, features = _host()
     machine = target.create_target_machine(cpu=cpu, features=features, opt=2, jit=True)
-    module = llvm.parse_assembly(source, context=llvm.create_context())  # a shared one only ever grows
+    context = llvm.create_context()  # a shared one would only ever grow
+    module = llvm.parse_assembly(source, context=context)
     module.triple = target.triple
     engine = llvm.create_mcjit_compiler(module, machine)
     engine.finalize_object()
     function: Any = ctypes.CFUNCTYPE(ctypes.c_int32, *arguments)(engine.get_function_address("entry"))
-    function.engine = engine  # owns the machine code
+    # The engine owns the machine code. Left to the garbage collector, its context could be freed before it.
+    weakref.finalize(function, _close, engine, context).atexit = False
     return function  # type: ignore[no-any-return]
+
+
+def _close(engine: Any, context: Any) -> None:
+    engine.close()
+    context.close()

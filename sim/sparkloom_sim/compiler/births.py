@@ -55,7 +55,9 @@ class BirthPlan:
         )
 
 
-def plan_births(emitter: Emitter) -> BirthPlan:
+def plan_births(emitter: Emitter) -> BirthPlan | None:
+    if emitter.triggered:
+        return None
     emitter = emitter.at(Particle(time=column("time"), key=scramble(column("draw", Kind.INT))))
     keyed = [
         value

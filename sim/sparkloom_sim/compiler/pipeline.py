@@ -2,13 +2,15 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Hashable, Iterator, Mapping
 from dataclasses import dataclass, replace
 from functools import partial
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
+from sparkloom_sim.compiler.births import plan_births
 from sparkloom_sim.compiler.placing import placed_effect, placements
 from sparkloom_sim.compiler.presentation import Presentation, present
+from sparkloom_sim.compiler.rebinding import new_uniforms
 from sparkloom_sim.compiler.system import System, compile_system
 from sparkloom_sim.compiler.tracer import Tracer
 from sparkloom_sim.compiler.wiring import Wiring
@@ -27,7 +29,9 @@ class _Compiled(NamedTuple):
     system: System
     diagnostics: tuple[Diagnostic, ...]
     nodes: tuple[str, ...]  # all that its trace looked at
-    context: object  # what they were like
+    context: object  # how they were wired
+    params: Mapping[str, Mapping[str, Any]]  # and their values
+    pinned: set[tuple[str, str]]
 
 
 @dataclass(frozen=True, eq=False)
@@ -54,7 +58,9 @@ def compile_effect(effect: Effect, previous: Pipeline | None = None) -> Pipeline
     for emitter in wiring.emitters:
         old = earlier.get(emitter)
         unchanged = old and old.context == _context(wiring, emitter, old.nodes)
-        compiled[emitter] = old if old and unchanged else _compile(wiring, emitter)
+        compiled[emitter] = (old and unchanged and _rebound(wiring, emitter, old)) or _compile(
+            wiring, emitter
+        )
 
     tracer = Tracer(wiring)
     for node_id in effect.by_id.keys() - {node for item in compiled.values() for node in item.nodes}:
@@ -117,8 +123,46 @@ def _compile(wiring: Wiring, emitter_id: str) -> _Compiled:
     )
     if system is None:  # an emitter that cannot run is still in every frame, with no particles
         system = _compile(Wiring(Effect().with_node(emitter_id, "emitter", rate=0)), emitter_id).system
-    nodes = tuple(sorted(tracer.touched))
-    return _Compiled(system, tuple(tracer.diagnostics), nodes, _context(wiring, emitter_id, nodes))
+    return _remembered(tracer, system, tracer.pinned)
+
+
+def _remembered(tracer: Tracer, system: System, pinned: set[tuple[str, str]]) -> _Compiled:
+    wiring, nodes = tracer.wiring, tuple(sorted(tracer.touched))
+    params = {node: wiring.effect.by_id[node].params for node in nodes}
+    return _Compiled(
+        system, tuple(tracer.diagnostics), nodes, _context(wiring, system.emitter, nodes), params, pinned
+    )
+
+
+def _rebound(wiring: Wiring, emitter_id: str, old: _Compiled) -> _Compiled | None:
+    """The old system with the effect's present values, or None if they change its maths."""
+    changed = [
+        wiring.effect.by_id[node]
+        for node in old.nodes
+        if wiring.effect.by_id[node].params != old.params[node]
+    ]
+    if not changed:
+        return old
+    bits: dict[Hashable, int] = {}
+    for node in changed:
+        for name, param in node.declaration.params.items() if node.declaration else ():
+            if (before := old.params[node.id][name]) != node.params[name]:
+                new = (
+                    None
+                    if (node.id, name) in old.pinned
+                    else new_uniforms(node.id, param, before, node.params[name])
+                )
+                if new is None:
+                    return None
+                bits.update(new)
+    tracer = Tracer(wiring)
+    emitter = {node: tracer.node(node, Particle()) for node in old.nodes}[emitter_id]  # checks them all again
+    if not isinstance(emitter, Emitter):
+        return None
+    births = tracer.guarded(emitter_id, partial(plan_births, emitter), None)
+    if any(found.severity == "error" for found in (*old.diagnostics, *tracer.diagnostics)):
+        return None
+    return _remembered(tracer, old.system.with_uniforms(bits, births), old.pinned)
 
 
 def _wiring_problems(wiring: Wiring, compiled: Mapping[str, _Compiled]) -> Iterator[Diagnostic]:

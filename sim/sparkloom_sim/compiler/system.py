@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Hashable, Mapping
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import NamedTuple
 
@@ -64,6 +64,20 @@ class System:
     looks: tuple[Look, ...]  # the first is that at the end of the path
     drawings: tuple[Drawing, ...]
     probes: Probes
+    rebound: Mapping[Hashable, int] = field(default_factory=dict)  # uniforms changed since it was traced
+    look_kernels: dict[Hashable, Kernel] = field(default_factory=dict)  # as traced, lowered on first use
+
+    def with_uniforms(self, bits: Mapping[Hashable, int], births: BirthPlan | None) -> System:
+        step, spawn = self.step.rebound(bits), self.spawn.rebound(bits)
+        return replace(self, step=step, spawn=spawn, births=births, rebound={**self.rebound, **bits})
+
+    def look_kernel(self, look: int, names: tuple[str, ...]) -> Kernel:
+        if (look, names) not in self.look_kernels:
+            parts = [layout.named(name, self.looks[look][name]) for name in names]
+            self.look_kernels[look, names] = lower(
+                {key: part for each in parts for key, part in each.items()}
+            )
+        return self.look_kernels[look, names].rebound(self.rebound)
 
     @cached_property
     def fingerprint(self) -> Hashable:
@@ -106,7 +120,8 @@ def compile_system(tracer: Tracer, emitter: Emitter) -> System:
     cap = emitter.stored("cap")
     if cap is None:
         cap = MOST_IN_A_CYCLE if emitter.id in wiring.descendants(emitter.id) else MOST_PARTICLES
-    births = None if emitter.triggered else plan_births(emitter)
+    with tracer.unpinned():
+        births = plan_births(emitter)
     probes = Probes(stream, untraced, step.outputs, particle)
     return System(
         emitter.id, columns, step, spawn, births, cap, wiring.parents(emitter.id), looks, drawings, probes

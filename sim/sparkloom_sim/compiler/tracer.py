@@ -1,6 +1,7 @@
 """Gives nodes their view of the graph while their maths is traced, and contains their failures."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from typing import Any, TypeVar
 
 from sparkloom_sim.compiler.wiring import Wiring
@@ -19,6 +20,7 @@ class Tracer:
         self.wiring = wiring
         self.diagnostics: dict[Diagnostic, None] = {}  # an ordered set
         self.touched: set[str] = set()  # the nodes that the trace depends on
+        self.pinned: set[tuple[str, str]] = set()  # the parameters whose exact values it depends on
         self._usable: dict[str, bool] = {}
         self._values: dict[tuple[object, ...], tuple[Value | None, Particle]] = {}
         self._depth = 0
@@ -40,9 +42,20 @@ class Tracer:
         return node if self._usable[node_id] else None
 
     def _check(self, node: NodeType) -> bool:
-        if warning := node.check():
-            self.diagnostics[Diagnostic(node.id, "warning", warning)] = None
+        with self.unpinned():
+            if warning := node.check():
+                self.diagnostics[Diagnostic(node.id, "warning", warning)] = None
         return True
+
+    @contextmanager
+    def unpinned(self) -> Iterator[None]:
+        """For work that is done again on every edit, so that what it reads need not be remembered."""
+        kept = self.pinned, self._values
+        self.pinned, self._values = set(), {}
+        try:
+            yield
+        finally:
+            self.pinned, self._values = kept
 
     def guarded(self, node_id: str, work: Callable[[], T], fallback: T) -> T:
         """What a node's method gives or, if it fails, `fallback` and a diagnostic on that node."""
@@ -56,6 +69,10 @@ class Tracer:
         return fallback
 
     def stored(self, node: str, param: str) -> Any:
+        self.pinned.add((node, param))
+        return self.held(node, param)
+
+    def held(self, node: str, param: str) -> Any:
         return self.wiring.effect.by_id[node].params[param]
 
     def is_wired(self, node: str, port: str) -> bool:

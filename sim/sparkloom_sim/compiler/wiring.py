@@ -1,7 +1,6 @@
 """An effect's wires, indexed for following."""
 
 from collections import defaultdict
-from collections.abc import Hashable
 from functools import cached_property
 
 from sparkloom_sim.document import Effect, Link
@@ -22,7 +21,7 @@ class Wiring:
         self.emitters = [node.id for node in effect.nodes if node.type == "emitter"]
         self.cameras = [node.id for node in effect.nodes if node.type == "camera" and not node.muted]
         self.paths = {emitter: self._path(emitter) for emitter in self.emitters}
-        self._signatures: dict[str, Hashable] = {}
+        self._signatures: dict[str, object] = {}
 
     @cached_property
     def clock(self) -> Clock:
@@ -69,20 +68,10 @@ class Wiring:
         return sorted({tuple(sorted(family)) for family in family_of.values()})
 
     def signature(self, node_id: str) -> object:
-        """All that a node's maths can depend on, which leaves out its place in the graph view."""
+        """All that a node's maths can depend on, but for the values of its parameters."""
         if node_id not in self._signatures and (node := self.effect.by_id.get(node_id)):
             declared = node.declaration.params if node.declaration else {}
-            files = [
-                file_version(node.params[name])
-                for name, param in declared.items()
-                if isinstance(param, Asset) and node.params[name]
-            ]
-            self._signatures[node_id] = (
-                node.type,
-                node.params,
-                node.muted,
-                self.entering[node_id],
-                self.leaving[node_id],
-                files,
-            )  # type: ignore[assignment]
+            paths = [node.params[name] for name, param in declared.items() if isinstance(param, Asset)]
+            wires = self.entering[node_id], self.leaving[node_id]
+            self._signatures[node_id] = node.type, node.muted, wires, list(map(file_version, paths))
         return self._signatures.get(node_id)

@@ -63,6 +63,7 @@ class _Lowering:
             tuple(self._columns),
             tuple(outputs),
             np.array(self._uniform_bits, np.int32),
+            tuple(self._uniforms),
             tuple(self._tables),
             self._queues,
         )

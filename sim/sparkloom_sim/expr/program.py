@@ -7,7 +7,7 @@ their compiled code. Instructions refer to values by number.
 from __future__ import annotations
 
 from collections.abc import Hashable, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any, NamedTuple, TypeAlias
 
 import numpy as np
@@ -68,8 +68,14 @@ class Kernel:
     inputs: tuple[str, ...]
     outputs: tuple[str, ...]
     uniforms: NDArray[np.int32]  # floats as their bits
+    uniform_names: tuple[Hashable, ...]
     tables: tuple[Table, ...]
     queues: Mapping[Hashable, tuple[str, ...]]  # the names of each queue's fields
+
+    def rebound(self, bits: Mapping[Hashable, int]) -> Kernel:
+        """The same kernel, with new values for those of its uniforms that are named."""
+        values = map(bits.get, self.uniform_names, self.uniforms.tolist())
+        return replace(self, uniforms=np.array(list(values), np.int32))
 
     @property
     def fingerprint(self) -> Hashable:

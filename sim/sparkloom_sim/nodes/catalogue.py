@@ -21,6 +21,7 @@ _BUILT_IN = (
     "operators",
     "scene",
     "grouping",
+    "annotations",
 )
 
 

@@ -17,6 +17,7 @@ from sparkloom_sim.nodes.shapes import SHAPES, Shaped
 from sparkloom_sim.params import Choice, Number, Toggle, Vector
 
 _SOLIDS = ("sphere", "box", "capsule", "cylinder", "cone")
+_IF_VISIBLE = {"visible": (True,)}
 
 
 def _for(*responses: str) -> dict[str, Any]:
@@ -25,10 +26,11 @@ def _for(*responses: str) -> dict[str, Any]:
 
 class _Visible(Solid):
     visible = Toggle(False, "Draws it as a solid object.", group="Surface")
-    colour, gloss, glow, mottle, mottle_size = (
-        param.changed(when={"visible": (True,)})
-        for param in (Solid.colour, Solid.gloss, Solid.glow, Solid.mottle, Solid.mottle_size)
-    )
+    colour = Solid.colour.changed(when=_IF_VISIBLE)
+    gloss = Solid.gloss.changed(when=_IF_VISIBLE)
+    glow = Solid.glow.changed(when=_IF_VISIBLE)
+    mottle = Solid.mottle.changed(when=_IF_VISIBLE)
+    mottle_size = Solid.mottle_size.changed(when=_IF_VISIBLE)
 
     def presented(self) -> dict[str, Any]:
         return super().presented() if self.visible else {}
@@ -116,10 +118,7 @@ class PlaneCollider(Collider):
 
     def pose(self) -> Pose:
         # A plane that keeps its normal needs no rotation, which saves the work of turning every particle.
-        return self.drawn_pose() if self.varies("normal") else Pose(self.position)
-
-    def drawn_pose(self) -> Pose:
-        return Pose(self.position, Axes.along(self.normal.unit(UP)))
+        return Pose(self.position, Axes.along(self.normal.unit(UP)) if self.varies("normal") else Axes())
 
 
 class _Primitive(Shaped):

@@ -32,6 +32,7 @@ class Family(StrEnum):
     VALUE = "Values"
     SCENE = "Scene"
     GROUP = "Groups"
+    ANNOTATION = "Notes"
 
 
 class Port(NamedTuple):
@@ -49,6 +50,7 @@ class Graph(Protocol):
     @property
     def clock(self) -> Clock: ...
     def stored(self, node: str, param: str) -> Any: ...
+    def held(self, node: str, param: str) -> Any: ...
     def is_wired(self, node: str, port: str) -> bool: ...
     def wired(self, node: str, param: str, particle: Particle) -> Value | None: ...
     def camera(self, particle: Particle) -> NodeType | None: ...
@@ -111,18 +113,23 @@ class NodeType:
         return self.graph.clock.step_length if duration is None else duration
 
     def stored(self, param: str) -> Any:
+        """A parameter as the document has it. Any change to one read this way traces the maths again."""
         return self.graph.stored(self.id, param)
+
+    def held(self, param: str) -> Any:
+        """The same, for a reader that depends only on its form, or that makes uniforms of its numbers."""
+        return self.graph.held(self.id, param)
 
     def wired(self, param: str) -> Value | None:
         return self.graph.wired(self.id, param, self.particle)
 
     def is_on(self, param: str) -> bool:
         """Whether an optional parameter has a value or a wire."""
-        return self.stored(param) is not None or self.graph.is_wired(self.id, param)
+        return self.held(param) is not None or self.graph.is_wired(self.id, param)
 
     def varies(self, param: str) -> bool:
         """Whether a parameter may change over time."""
-        return isinstance(self.stored(param), Keys) or self.graph.is_wired(self.id, param)
+        return isinstance(self.held(param), Keys) or self.graph.is_wired(self.id, param)
 
     def salt(self, purpose: str) -> Expr:
         """32 bits of this node's own, the same for all particles."""

@@ -8,7 +8,6 @@ from typing import Any, NamedTuple
 from sparkloom_sim.expr.trace import floor, minimum, uniform
 from sparkloom_sim.expr.vectors import Value
 from sparkloom_sim.geometry.assets import IMAGE_SUFFIXES, load_image
-from sparkloom_sim.geometry.pose import Pose
 from sparkloom_sim.nodes.roles import Presented, Renderer
 from sparkloom_sim.nodes.shapes import Placed
 from sparkloom_sim.params import FIXED, OVER_TIME, Asset, Choice, Colour, Number, Param, Range, Toggle
@@ -51,7 +50,7 @@ class Emissive(Renderer):
 
     @property
     def _intensity_differs(self) -> bool:
-        return isinstance(self.stored("intensity"), Range) or self.graph.is_wired(self.id, "intensity")
+        return isinstance(self.held("intensity"), Range) or self.graph.is_wired(self.id, "intensity")
 
     def setting(self, name: str) -> Any:
         return 1.0 if name == "intensity" and self._intensity_differs else super().setting(name)
@@ -168,10 +167,6 @@ class Solid(Placed, Finish):
         "#59606e", "The colour of its surface. Alpha is ignored.", modes=OVER_TIME, group="Surface"
     )
 
-    def drawn_pose(self) -> Pose:
-        return self.pose()
-
     def presented(self) -> dict[str, Any]:
         # A collider's response may be wired to attributes that only particles have.
-        shown = {name: self.setting(name) for name, param in self.params.items() if param.group != "Response"}
-        return shown | {f"axis_{name}": axis for name, axis in self.drawn_pose().axes._asdict().items()}
+        return {name: self.setting(name) for name, param in self.params.items() if param.group != "Response"}

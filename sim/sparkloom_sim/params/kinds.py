@@ -37,6 +37,7 @@ class Reader(Protocol):
     @property
     def time(self) -> Expr: ...
     def stored(self, param: str) -> Any: ...
+    def held(self, param: str) -> Any: ...
     def wired(self, param: str) -> Value | None: ...
     def dice(self, purpose: str) -> Dice: ...
 
@@ -185,7 +186,7 @@ class Varying(Param[Traced]):
         if (wired := node.wired(self.name)) is not None:
             return self._limit(convert(wired, self.traced_type))
         name = (node.id, self.name)
-        match node.stored(self.name):
+        match node.held(self.name):
             case Keys(keys):
                 keyed = self._build(interpolate(name, keys, self.channels, node.time))
                 return self._limit(keyed) if _may_overshoot(keys) else keyed
@@ -196,7 +197,7 @@ class Varying(Param[Traced]):
 
     def ends(self, node: Reader) -> tuple[Traced, Traced]:
         """The two ends of a value that is a range."""
-        name, value = (node.id, self.name), node.stored(self.name)
+        name, value = (node.id, self.name), node.held(self.name)
         return self._uniform((name, "low"), value.low), self._uniform((name, "high"), value.high)
 
     def _build(self, parts: list[Expr]) -> Traced:
@@ -292,7 +293,7 @@ class Curve(Param[Callable[[Expr], Expr]]):
         return _parse_keys(raw, parse_number)
 
     def read(self, node: Reader) -> Callable[[Expr], Expr]:
-        return lambda at: interpolate((node.id, self.name), node.stored(self.name), lambda y: (y,), at)[0]
+        return lambda at: interpolate((node.id, self.name), node.held(self.name), lambda y: (y,), at)[0]
 
 
 class Gradient(Param[Callable[[Expr], Rgba]]):
@@ -302,7 +303,7 @@ class Gradient(Param[Callable[[Expr], Rgba]]):
         return _parse_keys(raw, _parse_colour)
 
     def read(self, node: Reader) -> Callable[[Expr], Rgba]:
-        keys = node.stored(self.name)
+        keys = node.held(self.name)
 
         def colour(at: Expr) -> Rgba:
             blend = Rgba(*interpolate((node.id, self.name), keys, colour_channels, at))

@@ -2,16 +2,13 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
 from sparkloom_sim.backends import Backend, Runner, Words, evaluate
-from sparkloom_sim.compiler.layout import named
-from sparkloom_sim.compiler.system import Look, System
-from sparkloom_sim.expr.lowering import lower
+from sparkloom_sim.compiler.system import System
 from sparkloom_sim.expr.trace import Expr, Kind
 from sparkloom_sim.expr.vectors import leaves
 from sparkloom_sim.runtime.buffers import Buffer, Spares
@@ -31,8 +28,9 @@ class Rows(NamedTuple):
 
 
 class LookReader:
-    def __init__(self, system: System, look: Look, backend: Backend) -> None:
-        self.look, self.system = look, system
+    def __init__(self, system: System, number: int, backend: Backend) -> None:
+        self.system, self._number = system, number
+        self.look = look = system.looks[number]
         self._columns, self._backend = system.columns, backend
         self._kernels: dict[tuple[str, ...], tuple[Runner, Spares]] = {}
         self._widths = {name: len(leaves(value)) for name, value in look.items()}
@@ -64,7 +62,9 @@ class LookReader:
     def forces(self, row: Rows) -> tuple[list[str], NDArray[np.float32]]:
         nodes, kernel = self.system.probes.forces
         columns = dict(zip(self._columns, row.loan[:, row.first : row.first + 1], strict=True))
-        return nodes, evaluate(kernel, columns, step=row.step, shortfall=row.shortfall).reshape(-1, 3)
+        return nodes, evaluate(
+            kernel.rebound(self.system.rebound), columns, step=row.step, shortfall=row.shortfall
+        ).reshape(-1, 3)
 
     def _shaped(self, name: str, words: Words) -> NDArray[Any]:
         width = self._widths[name]
@@ -80,6 +80,6 @@ class LookReader:
         spares.give(target)
         return loan[:, : rows.length]
 
-    def _load(self, names: Sequence[str]) -> tuple[Runner, Spares]:
-        kernel = lower({key: part for name in names for key, part in named(name, self.look[name]).items()})
+    def _load(self, names: tuple[str, ...]) -> tuple[Runner, Spares]:
+        kernel = self.system.look_kernel(self._number, names)
         return self._backend.load(kernel, self._columns, kernel.outputs), Spares(len(kernel.outputs))

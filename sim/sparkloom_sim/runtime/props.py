@@ -18,7 +18,7 @@ RAMP_SAMPLES = 65
 
 
 class Params(Mapping[str, Any]):
-    """Worked out on first use. Vectors and colours are tuples; curves and gradients are evenly sampled arrays."""
+    """Worked out on first use. Vectors and colours are tuples, and curves are evenly sampled arrays."""
 
     def __init__(self, presentation: Presentation, step: int = 0, shortfall: float = 0.0) -> None:
         self._presentation, self._step, self._shortfall = presentation, step, shortfall

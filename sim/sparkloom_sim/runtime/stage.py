@@ -57,7 +57,7 @@ class Stage:
 
         self._readers = {
             system: self._readers.get(system)
-            or [LookReader(system, look, self._backend) for look in system.looks]
+            or [LookReader(system, look, self._backend) for look in range(len(system.looks))]
             for system in systems.values()
         }
         self._params = {node: Params(shown) for node, shown in pipeline.presentations.items()}

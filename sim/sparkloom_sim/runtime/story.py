@@ -48,7 +48,9 @@ def tell(
     row = Columns(len(words), 1)
     row.words[:, 0] = words
     floats, rate = row.words[:, 0].view(np.float32), timeline.clock.steps_per_second
-    advance = backend.load(system.probes.narrated_step, system.columns, system.columns)
+    advance = backend.load(
+        system.probes.narrated_step.rebound(system.rebound), system.columns, system.columns
+    )
 
     def time(lead: float) -> float:
         return (step - timeline.origin) / rate - lead
