@@ -10,9 +10,7 @@ from sparkloom_render.gl.programs import draw_quad
 from sparkloom_render.gl.target import LIGHT, Target
 from sparkloom_render.stage import Stage, Unit
 
-FINEST = (
-    1 / 200
-)  # of the picture's height. Finer blurs count for less, so that any size of picture glows alike.
+FINEST = 1 / 150  # of the picture's height. Finer blurs count for less, so all sizes glow alike.
 
 
 class Bloom:
@@ -25,9 +23,10 @@ class Bloom:
         count = max(2, math.floor(math.log2(height)) - 1)
         self._levels += [Target(LIGHT, smooth=True) for _ in range(count - len(self._levels))]
         levels = self._levels[:count]
-        blurs = 2.0 ** np.arange(1, count + 1) / height
+        blurs = 2.0 ** np.arange(-8, count + 1) / height
         weights = np.minimum(blurs / FINEST, 1) / (1 + (blurs / stage.picture["bloom_radius"]) ** 2)
-        weights /= weights.sum()
+        # The first level stands in for those too fine to have pixels.
+        weights = np.append(weights[: 1 - count].sum(), weights[1 - count :]) / weights.sum()
 
         threshold = stage.picture["bloom_threshold"] / gain
         for index, (source, level) in enumerate(itertools.pairwise([picture, *levels]), start=1):

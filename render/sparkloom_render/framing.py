@@ -1,10 +1,11 @@
 """Choosing a view, and a moment, that show an effect well."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 from dataclasses import replace
 
 import numpy as np
 
+from sparkloom_render.survey import survey
 from sparkloom_render.view import CLOSEST, Floats, View, as_point
 from sparkloom_sim import Frame, Particles, Simulation
 
@@ -14,16 +15,11 @@ STRAY_DISTANCE = 5.0  # in radii of the ball that holds nine particles in ten
 CROPPED = 0.001  # the share of particles that may lie beyond each edge
 FILL = 0.88  # of the picture's width or height
 
-SHORTEST_GAP = 0.1  # seconds between sampled frames
-GAP_GROWTH = 0.08  # later gaps are this fraction of the time so far
-WORK_BUDGET = 3e8  # particle steps; counted rather than timed, so that every machine finds the same view
-STEP_OVERHEAD = 20_000  # what an empty step costs, in particles
-
 
 def fit_view(frames: Iterable[Frame], aspect: float) -> View:
     """A view that frames the visible particles of all these frames. `aspect` is width over height."""
     view = View()
-    samples = [_sample(particles) for frame in frames for particles in _shown(frame)]
+    samples = [_sample(*shown) for frame in frames for shown in _shown(frame)]
     balls = np.concatenate([np.empty((0, 4)), *samples])
     if not len(balls):
         return view
@@ -43,40 +39,27 @@ def fit_view(frames: Iterable[Frame], aspect: float) -> View:
 
 def effect_view(simulation: Simulation, aspect: float) -> View:
     """A view that frames the effect over its timeline."""
-    return fit_view(_survey(simulation), aspect)
+    return fit_view(survey(simulation), aspect)
 
 
 def showcase_frame(simulation: Simulation) -> int:
     """A frame in the middle of the time when the effect is busy."""
-    counts = {round(frame.number): frame.count for frame in _survey(simulation)}
+    counts = {round(frame.number): frame.count for frame in survey(simulation)}
     busy = [number for number, count in counts.items() if 2 * count >= max(counts.values())]
     return busy[len(busy) // 2]
 
 
-def _survey(simulation: Simulation) -> Iterator[Frame]:
-    """Frames along the timeline. A very long or heavy effect is judged by its start."""
-    settings = simulation.effect.settings
-    number, work = 0, 0
-    while True:
-        frame = simulation.seek(number)
-        yield frame
-        gap = max(1, round(SHORTEST_GAP * settings.fps), round(GAP_GROWTH * number))
-        if work or frame.count:  # the wait for the first particle is free
-            work += (frame.count + STEP_OVERHEAD) * gap * settings.substeps
-        if number == settings.last_frame or work > WORK_BUDGET:
-            return
-        number = min(number + gap, settings.last_frame)
+def _shown(frame: Frame) -> list[tuple[Particles, float]]:
+    """What is drawn, or what would be if the graph had a renderer, and how many sizes long each is."""
+    drawn = [(layer.particles, max(1, layer.params.get("aspect", 1))) for layer in frame.layers]
+    return drawn or [(particles, 1) for particles in frame.values()]
 
 
-def _shown(frame: Frame) -> list[Particles]:
-    """What is drawn, or what would be if the graph had a renderer."""
-    return [layer.particles for layer in frame.layers] or list(frame.values())
-
-
-def _sample(particles: Particles) -> Floats:
+def _sample(particles: Particles, stretch: float) -> Floats:
     """Rows of x, y, z and radius."""
     rows = np.linspace(0, len(particles) - 1, min(len(particles), MOST_SAMPLES)).astype(int)
-    balls = np.column_stack([particles.position[rows], np.abs(particles.size[rows]) / 2]).astype(float)
+    radii = np.abs(particles.size[rows]) * stretch / 2
+    balls = np.column_stack([particles.position[rows], radii]).astype(float)
     visible: Floats = balls[np.isfinite(balls).all(axis=1) & (particles.colour[rows, 3] >= FAINTEST_ALPHA)]
     return visible
 

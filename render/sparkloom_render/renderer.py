@@ -92,6 +92,11 @@ class Renderer:
             self._scene.load(frame, velocities=mode == "velocity")
             return self._picker.pick(self._scene, self._stage(view, size, "PICKING"), x, y)
 
+    @property
+    def triangles(self) -> int:
+        """How many the particles of the last picture took."""
+        return 2 * sum(run.quads for run in self._scene.runs) + self._scene.solids.triangles
+
     @staticmethod
     def finish() -> None:
         """Waits until all that was drawn is done, so that it can be timed."""
@@ -110,7 +115,14 @@ class Renderer:
     def _own_state(self) -> Iterator[None]:
         """Sets the state that the passes assume, since a toolkit may paint with the same context."""
         framebuffer = int(GL.glGetIntegerv(GL.GL_DRAW_FRAMEBUFFER_BINDING))
-        for switch in (GL.GL_BLEND, GL.GL_DEPTH_TEST, GL.GL_SCISSOR_TEST, GL.GL_STENCIL_TEST, GL.GL_DITHER):
+        for switch in (
+            GL.GL_BLEND,
+            GL.GL_DEPTH_TEST,
+            GL.GL_SCISSOR_TEST,
+            GL.GL_STENCIL_TEST,
+            GL.GL_DITHER,
+            GL.GL_CULL_FACE,
+        ):
             GL.glDisable(switch)
         GL.glDepthMask(GL.GL_TRUE)
         GL.glDepthFunc(GL.GL_LEQUAL)  # at equal depths the last one drawn is picked, as it is on top

@@ -73,7 +73,9 @@ class Run:
             self.arrays[name.removeprefix("drawn.")] = self.read(name)
         self.count = len(self.arrays["position"])
         # A trail's first quad rounds off its head.
-        self.quads_each = 1 + self.params["points"] * 3 // 2 if layer.type == "trails" else 1
+        self.quads_each = (
+            1 + self.params["points"] * 3 // 2 if layer.type == "trails" else int("blend" in self.params)
+        )
         self.quads = self.count * self.quads_each
         self.settings = np.zeros(len(_SETTINGS), np.int32)
 
@@ -108,7 +110,8 @@ class Run:
 
     def lay_out(self, start: int, first_quad: int, placement: Placement | None) -> list[Column]:
         """Fills in `settings` for columns that begin at `start` in the table, and returns those columns."""
-        params, columns, starts = self.params, [], {}
+        params, columns = self.params, []
+        starts: dict[str, int] = {}
         for name, values in self.arrays.items():
             starts.setdefault(name.partition(".")[0], start)  # the places of a history follow one another
             columns += list(np.atleast_2d(values.T))

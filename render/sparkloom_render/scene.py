@@ -11,10 +11,12 @@ from sparkloom_render.gl.texture import Texture
 from sparkloom_render.quads import Quads
 from sparkloom_render.runs import Column, Run
 from sparkloom_render.solids import Solids
-from sparkloom_render.stage import Params, Stage, Unit, sun_direction
+from sparkloom_render.stage import Params, Stage, Unit
 from sparkloom_render.sunlight import sunlight_through
 from sparkloom_render.textures.atlas import Atlas
 from sparkloom_sim import Frame, Layer
+from sparkloom_sim.nodes import catalogue
+from sparkloom_sim.nodes.materials import Solid
 from sparkloom_sim.nodes.scene import MOST_LIGHTS
 from sparkloom_sim.runtime.props import default_params
 
@@ -49,9 +51,9 @@ class Scene:
         self.runs = quads + [run for run in runs if run.layer.type == "meshes"]
         self._upload(quads)
         meshes = dict(enumerate(self.runs[len(quads) :], start=len(quads)))
-        self.solids.load([prop.params for prop in props if "axis_x" in prop.params], meshes)
+        self.solids.load([prop.params for prop in props if issubclass(catalogue()[prop.type], Solid)], meshes)
         if any(run.params["lit"] for run in quads):
-            shares, self._world_to_sunlight = sunlight_through(quads, sun_direction(self.picture))
+            shares, self._world_to_sunlight = sunlight_through(quads, self.picture["sun_direction"])
             self._sunlight.upload_volume(shares)
         self._loaded = frame, share, velocities
 

@@ -14,7 +14,10 @@ from sparkloom_render.gl.target import DEPTH, FLOATS, LIGHT, Target
 from sparkloom_render.gl.vertices import Model
 from sparkloom_render.runs import Run
 from sparkloom_render.stage import Params, Stage, Unit
+from sparkloom_render.view import axes_along
 from sparkloom_sim import EffectError
+from sparkloom_sim.nodes.renderers import MODELS
+from sparkloom_sim.runtime.placement import rotation_matrix
 
 SAMPLES = 4  # as resolve.frag reads them
 HORIZON = 2.5  # where an endless plane has faded away, in distances from the eye to its target
@@ -48,7 +51,9 @@ class Solids:
 
         def model(vertices: models.Vertices) -> Model:
             if id(vertices) not in self._models:
-                self._models[id(vertices)] = spare.pop(id(vertices), None) or Model(vertices)
+                self._models[id(vertices)] = (
+                    spare.pop(id(vertices)) if id(vertices) in spare else Model(vertices)
+                )
             return self._models[id(vertices)]
 
         pieces = [
@@ -62,6 +67,11 @@ class Solids:
         ]
         for unused in spare.values():
             unused.release()
+
+    @property
+    def triangles(self) -> int:
+        """Of the mesh particles."""
+        return sum(run.count * len(model.vertices) // 3 for _, run, model in self._meshes)
 
     def prepare(self, stage: Stage, uniforms: Uniforms) -> None:
         """Draws into targets of its own, unless they hold this already, as they do for still scenery."""
@@ -102,7 +112,11 @@ class Solids:
             if run.count:
                 own = {**uniforms, **run.params, "settings": run.settings, "run_number": number}
                 stage.use("solids", "PARTICLES", *_finish(run.params), *_intensity(run), uniforms=own)
+                if run.params["mesh"] in MODELS:  # a file may be open, or wound either way
+                    GL.glCullFace(GL.GL_BACK)
+                    GL.glEnable(GL.GL_CULL_FACE)
                 model.draw(run.count)
+                GL.glDisable(GL.GL_CULL_FACE)
         for switch in fading:
             GL.glDisable(switch)
         for piece in self._scenery:
@@ -135,7 +149,11 @@ def _intensity(run: Run) -> list[str]:
 
 def _draw_piece(stage: Stage, piece: _Piece) -> None:
     params, view = piece.params, stage.view
-    axes = np.column_stack([params[f"axis_{name}"] for name in "xyz"])
+    axes = (
+        axes_along(params["normal"])[[1, 2, 0]].T
+        if "normal" in params
+        else rotation_matrix(params["rotation"])
+    )
     position, scale, defines = np.array(params["position"]), piece.scale, _finish(params)
     if piece.is_endless:  # a patch of it, under what the eye looks at
         above = axes[:, 1] @ (view.target - position)

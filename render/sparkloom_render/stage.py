@@ -6,11 +6,9 @@ from enum import IntEnum
 from functools import cached_property
 from typing import Any
 
-import numpy as np
-
 from sparkloom_render.colour import to_linear
 from sparkloom_render.gl.programs import Programs, Uniforms
-from sparkloom_render.view import Floats, Size, View
+from sparkloom_render.view import Size, View, axes_along
 
 Params = Mapping[str, Any]
 
@@ -46,16 +44,10 @@ class Stage:
             "orthographic": view.orthographic,
             "eye": view.position,
             **dict(zip(("eye_right", "eye_up", "eye_back"), view.axes, strict=True)),
-            "sun_direction": sun_direction(picture),
+            "sun_direction": axes_along(picture["sun_direction"])[2],
             "sun_light": to_linear(picture["sun_colour"][:3]) * picture["sun_intensity"],
             "ambient_light": to_linear(picture["ambient"][:3]),
             "lamp_count": len(self.lamps),
             "lamp_places": [(*lamp["position"], lamp["radius"]) for lamp in self.lamps],
             "lamp_lights": [to_linear(lamp["colour"][:3]) * lamp["intensity"] for lamp in self.lamps],
         }
-
-
-def sun_direction(picture: Params) -> Floats:
-    direction = np.array(picture["sun_direction"])
-    length = np.linalg.norm(direction)
-    return direction / length if length > 0 else np.array([0.0, 1.0, 0.0])

@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from sparkloom_render.runs import Run
-from sparkloom_render.view import Floats, View, as_point
+from sparkloom_render.view import Floats, Point, axes_along
 
 CELLS = 24  # along each side
 REACH = 2.8  # standard deviations from the cloud's middle to the grid's edge
@@ -23,12 +23,12 @@ class Sunlight(NamedTuple):
 UNSHADED = Sunlight(np.ones((1, 1, 1)), np.eye(4))
 
 
-def sunlight_through(runs: Sequence[Run], sun: Floats) -> Sunlight:
+def sunlight_through(runs: Sequence[Run], sun: Point) -> Sunlight:
     """The grid follows weighted means, not extremes, so it does not jump when a particle comes or goes."""
     casters = [run for run in runs if run.count and run.params["lit"] and "size" in run.arrays]
     if not casters:
         return UNSHADED
-    axes = View(as_point(sun), (0, 0, 0)).axes
+    axes = axes_along(sun)
     points = axes @ np.concatenate([run.arrays["position"] for run in casters]).T
     sizes = np.concatenate([run.arrays["size"] for run in casters]).astype(float)
     areas = COVERAGE * sizes**2 * np.concatenate([_opacity(run) for run in casters])

@@ -124,6 +124,11 @@ def as_point(values: ArrayLike) -> Point:
     return x, y, z
 
 
+def axes_along(direction: ArrayLike) -> Floats:
+    """Three rows at right angles, the last along `direction`, or up if that is zero."""
+    return View(as_point(direction) if np.any(direction) else (0, 1, 0), (0, 0, 0)).axes
+
+
 def _axes(yaw: float, pitch: float) -> Floats:
     sin_yaw, cos_yaw, sin_pitch, cos_pitch = math.sin(yaw), math.cos(yaw), math.sin(pitch), math.cos(pitch)
     return np.array(

@@ -41,7 +41,7 @@ def test_anything_but_a_command_opens_the_editor(sparkloom, monkeypatch, line, o
     calls = []
     monkeypatch.setattr("sparkloom_editor.app.run", lambda *call: calls.append(call) or 7)
     assert sparkloom(line).status == 7
-    assert calls == [opened]
+    assert [call[:2] for call in calls] == [opened]
 
 
 def test_help_lists_the_commands_and_presets(sparkloom):

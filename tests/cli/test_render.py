@@ -6,7 +6,8 @@ from PIL import Image
 
 import sparkloom_sim as sl
 from render.scenes import effect_of, sprite
-from sparkloom_render import BACKGROUND
+from sparkloom_render import BACKGROUND, Renderer, View
+from sparkloom_render.gl.headless import headless_context
 
 RENDER = "render puff.json --size 64x48"
 
@@ -72,11 +73,13 @@ def test_opaque_formats(sparkloom, extension):
     assert np.abs(pixels("a.png").astype(int) - pixels(f"a.{extension}")).mean() < 2
 
 
-@pytest.mark.parametrize("name", sl.presets())
-def test_each_preset_shows_something(sparkloom, name):
-    status, _, err = sparkloom(f"render {name} -o out.png --size 160x90")
+def test_a_preset_is_drawn_through_its_camera_at_a_moment_with_particles(sparkloom):
+    status, out, err = sparkloom("render sparks -o out.png --size 160x90")
     assert (status, err) == (0, "")
-    assert 0.005 < (pixels("out.png").max(axis=2) > 60).mean() < 0.8
+    frame = sl.Simulation(sl.load(sl.presets()["sparks"])).seek(int(out.split()[2]))
+    with headless_context():
+        direct = Renderer().image(frame, View.of(frame.camera), (160, 90))
+    assert frame.count and (pixels("out.png")[..., :3] == direct[..., :3]).all()
 
 
 @pytest.mark.parametrize(

@@ -4,6 +4,7 @@ import numpy as np
 from PySide6.QtGui import QOpenGLContext
 
 import sparkloom_sim as sl
+from building import Run
 from sparkloom_render import View
 
 SIZE = (201, 201)
@@ -11,6 +12,7 @@ CENTRE = (100, 100)
 # With a right angle of view from 10.05 m, one metre in the plane z = 0 is 10 pixels.
 FRONT = View((0, 0, 10.05), (0, 0, 0), 90)
 BEHIND = View((0, 0, -10.05), (0, 0, 0), 90)
+FLAT = View((0, 0, 10.05), (0, 0, 0), 90, orthographic=True)  # 10 pixels at any depth
 
 
 def sprite(position=(0, 0, 0), *, blend="alpha", texture="square", **emitter):
@@ -34,6 +36,21 @@ def simulate(effect):
 
 def frame_of(**sprites):
     return simulate(effect_of(**sprites)).seek(0)
+
+
+def staged(*chains, seconds=0, **options):
+    return Run(*chains, backend="numpy", **options).frame(seconds)
+
+
+def light(renderer, frame, view=FRONT, size=SIZE, channel=0, **options):
+    """One channel of what the frame adds to a black background, in linear light."""
+    return to_linear(renderer.image(frame, view, size, alpha="premultiplied", **options)[..., channel])
+
+
+def extent(picture, least=0.5):
+    """The first and last columns, then rows, that are lit."""
+    rows, columns = np.nonzero(picture > least)
+    return columns.min(), columns.max(), rows.min(), rows.max()
 
 
 def to_linear(srgb_bytes):

@@ -3,16 +3,13 @@ import math
 import numpy as np
 import pytest
 
-from render.scenes import BEHIND, CENTRE, FRONT, SIZE, effect_of, frame_of, simulate, sprite, to_linear
+from building import node, one
+from render.scenes import BEHIND, CENTRE, FRONT, SIZE, effect_of, frame_of, light, simulate, sprite, staged
 from sparkloom_render import BACKGROUND, GraphicsError, Renderer, View
 from sparkloom_render.gl import GL
 from sparkloom_render.quads import ascending_rows
 
 RED, BLUE = [255, 0, 0, 255], [0, 0, 255, 255]
-
-
-def light(renderer, frame, view=FRONT, size=SIZE):
-    return to_linear(renderer.image(frame, view, size, alpha="premultiplied")[..., 0])
 
 
 @pytest.mark.parametrize(("texture", "share"), [("square", 1), ("soft", math.pi / 20)])
@@ -102,16 +99,18 @@ def test_the_same_frame_is_not_uploaded_again(renderer, monkeypatch):
 
 def test_release_frees_every_object(renderer):
     def alive():
-        kinds = (GL.glIsBuffer, GL.glIsTexture, GL.glIsFramebuffer, GL.glIsRenderbuffer, GL.glIsProgram)
-        return [sum(bool(is_kind(name)) for name in range(1, 40)) for is_kind in kinds]
+        kinds = (GL.glIsBuffer, GL.glIsTexture, GL.glIsFramebuffer, GL.glIsVertexArray, GL.glIsProgram)
+        return [sum(bool(is_kind(name)) for name in range(1, 200)) for is_kind in kinds]
 
-    other = Renderer()
-    for frame in (frame_of(a=sprite()), frame_of(a=sprite(texture="soft"))):
+    before, other = alive(), Renderer()
+    scenery = [node("backdrop", shape="torus")], [node("picture", bloom=1)]
+    for look in (node("sprites", texture="star", lit=True, blend="alpha"), node("meshes", mesh="cube")):
+        frame = staged([one(), look], *scenery)
         other.image(frame, FRONT, SIZE)
         other.pick(frame, FRONT, SIZE, *CENTRE)
-    assert all(alive())
+    assert all(now > then for now, then in zip(alive(), before, strict=True))
     other.release()
-    assert not any(alive())
+    assert alive() == before
 
 
 def test_a_picture_beyond_the_driver_is_refused(renderer):

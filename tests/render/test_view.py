@@ -3,8 +3,11 @@ import math
 import numpy as np
 import pytest
 
+import sparkloom_sim as sl
+from building import keys
 from render.scenes import FRONT, SIZE, effect_of, frame_of, simulate, sprite
 from sparkloom_render import View, effect_view, fit_view, showcase_frame
+from sparkloom_render.survey import survey
 
 ASKEW = View((3, 4, 5), (1, 1, -1), 50)
 
@@ -88,9 +91,31 @@ def test_a_short_late_burst_is_framed_and_showcased():
 
 
 def test_an_hour_long_effect_is_not_simulated_to_its_end(monkeypatch):
-    monkeypatch.setattr("sparkloom_render.framing.WORK_BUDGET", 1e7)
+    monkeypatch.setattr("sparkloom_render.survey.WORK_BUDGET", 1e7)
     simulation = simulate(effect_of(a=sprite(rate=5, lifetime=1)).with_setting("duration", 3600))
-    sought, seek = [], simulation.seek
-    monkeypatch.setattr(simulation, "seek", lambda number: (sought.append(number), seek(number))[1])
-    effect_view(simulation, 1)
-    assert 60 < max(sought) < 1000
+    assert 60 < survey(simulation)[-1].number < 1000
+
+
+@pytest.mark.parametrize(
+    "crowd",
+    [
+        {"burst": 300_000},
+        {"burst": 0, "rate": 300_000},
+        {"burst": 0, "rate": keys([0, 0], [1, 1e6])},
+        {"fill": 0.05},
+    ],
+)
+def test_a_crowd_is_framed_from_a_few_of_its_particles(crowd):
+    box = {"shape": "box", "extent": [8, 2, 2], "size": 0.01}
+    simulation = simulate(effect_of(a=sprite(**box, **crowd)).with_setting("duration", 0.5))
+    few = simulate(effect_of(a=sprite(**box, burst=2000)).with_setting("duration", 0.5))
+    assert 300 < max(frame.count for frame in survey(simulation)) < 4000
+    assert effect_view(simulation, 1).position == pytest.approx(effect_view(few, 1).position, abs=0.6)
+
+
+def test_children_are_thinned_and_the_view_is_the_same_on_both_back_ends():
+    effect = effect_of(a=sprite(burst=100, speed=5, spread=180, lifetime=0.1), b=sprite(burst=2000, speed=3))
+    effect = effect.with_link(sl.Link("a", "on_death", "b", "trigger")).with_setting("duration", 0.3)
+    last = survey(simulate(effect))[-1]["b"]
+    assert len(last) < 4000 and len(set(last.parent)) == 100
+    assert effect_view(simulate(effect), 1) == effect_view(sl.Simulation(effect, "fused"), 1)

@@ -1,10 +1,12 @@
 """`sparkloom check FILE...`."""
 
 import argparse
+import json
 
 import sparkloom_sim as sl
 from sparkloom_editor.cli.effects import FILE_HELP, counted, effect_path, load_sound_effect
 from sparkloom_editor.cli.messages import CommandError, report
+from sparkloom_sim.params import to_json
 
 SUMMARY = "validate effects and print a summary of each"
 
@@ -17,7 +19,13 @@ def run(options: argparse.Namespace) -> int:
     status = 0
     for path in options.files:
         try:
-            print(f"{path}: ok: {_summary(load_sound_effect(path))}")
+            effect = load_sound_effect(path)
+            print(f"{path}: ok: {_summary(effect)}")
+            for name, value in effect.parameters.items():
+                spelled = (
+                    value if isinstance(value, str) else json.dumps(to_json(value), separators=(",", ":"))
+                )
+                print(f"  {name}={spelled}")
         except CommandError as error:
             report("error", error)
             status = 1

@@ -14,7 +14,7 @@ def parse(arguments: Sequence[str]) -> argparse.Namespace:
     """The options, with the command's function as `run` and its parser's `error` as `refuse`."""
     parser = argparse.ArgumentParser(
         prog="sparkloom",
-        usage="%(prog)s [FILE] [--backend NAME]\n       %(prog)s COMMAND ...",
+        usage="%(prog)s [FILE] [--set NAME=VALUE] [--backend NAME]\n       %(prog)s COMMAND ...",
         description="A node editor for particle effects. With no command, opens the editor.",
         epilog=f"FILE is an effect file, or the name of a preset: {', '.join(sl.presets())}.",
     )

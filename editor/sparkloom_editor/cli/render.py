@@ -12,7 +12,7 @@ from typing import cast
 import sparkloom_sim as sl
 from sparkloom_editor.cli.effects import (
     FILE_HELP,
-    add_backend,
+    add_simulation_options,
     counted,
     effect_path,
     load_sound_effect,
@@ -51,14 +51,14 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "--alpha", choices=("straight", "premultiplied"), help="leave the background transparent"
     )
-    add_backend(parser)
+    add_simulation_options(parser)
 
 
 def run(options: argparse.Namespace) -> int:
     from sparkloom_render import GraphicsError
 
     _check_output(options)
-    effect = load_sound_effect(options.file)
+    effect = load_sound_effect(options.file, options.parameters)
     try:
         with _context():
             simulation = sl.Simulation(effect, backend=options.backend)

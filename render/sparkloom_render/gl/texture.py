@@ -40,7 +40,8 @@ class Texture:
         """`values` is indexed by z, y and x."""
         self.set_filter(GL.GL_LINEAR)
         floats = np.ascontiguousarray(values, np.float32)
-        GL.glTexImage3D(self.kind, 0, GL.GL_R32F, *values.shape[::-1], 0, GL.GL_RED, GL.GL_FLOAT, floats)
+        depth, height, width = values.shape
+        GL.glTexImage3D(self.kind, 0, GL.GL_R32F, width, height, depth, 0, GL.GL_RED, GL.GL_FLOAT, floats)
 
     def release(self) -> None:
         GL.glDeleteTextures(1, [self.name])

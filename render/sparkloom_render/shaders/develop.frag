@@ -13,6 +13,7 @@ float to_byte(float alpha) {
 
 vec3 tone_mapped(vec3 light) {
 #if defined(SOFT) || defined(FILMIC)
+    light = finite(light);
     light += 0.05 * max(brightest(light) - 1.0, 0.0);  // as on film, very bright light of any colour is white
 #endif
 #if defined(SOFT)
@@ -22,7 +23,7 @@ vec3 tone_mapped(vec3 light) {
     vec3 steep = pow(light, vec3(1.35));
     return steep / (steep + 0.36);
 #else
-    return min(light, 1.0);
+    return clamp(light, 0.0, 1.0);
 #endif
 }
 
@@ -38,7 +39,7 @@ vec4 developed(ivec2 pixel, vec3 glow) {
 #ifdef OVERDRAW
     return vec4(srgb_to_linear(min(heat(light.r), 1.0)), 1.0);
 #else
-    return vec4(tone_mapped(finite(light.rgb * gain + glow)), clamp(light.a, 0.0, 1.0));
+    return vec4(tone_mapped(light.rgb * gain + glow), clamp(light.a, 0.0, 1.0));
 #endif
 }
 

@@ -77,7 +77,8 @@ void main() {
     if (is(STYLE_LIT)) texel.rgb *= ambient + direct * (0.1 + 1.1 * facing * facing);
 #endif
 #ifdef SOLIDS
-    vec4 clear = clamp((texelFetch(solid_depths, ivec2(gl_FragCoord.xy), 0) - depth.x) / depth.y + 0.5, 0.0, 1.0);
+    vec4 gaps = texelFetch(solid_depths, ivec2(gl_FragCoord.xy), 0) - depth.x;
+    vec4 clear = clamp(gaps / depth.y + 0.5, 0.0, 1.0);
     coverage *= dot(clear * clear * (3.0 - 2.0 * clear), vec4(0.25));
 #endif
 

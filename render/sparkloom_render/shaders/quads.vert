@@ -132,7 +132,8 @@ void main() {
 #ifdef SOLIDS
     // Two pixels' grace keeps what rests on a surface in sight.
     float pixel = pixel_at(corner.centre) * pixel_scale;
-    depth = vec2(depth_of(corner.centre + corner.offset) - 2.0 * pixel, 2.0 * corner.radius * number(SOFTNESS) + pixel);
+    depth.x = depth_of(corner.centre + corner.offset) - 2.0 * pixel;
+    depth.y = 2.0 * corner.radius * number(SOFTNESS) + pixel;
 #endif
 #ifdef LIT
     gather_light(corner);

@@ -22,14 +22,16 @@ out vec4 light;
 // Smooth noise from -1 to 1 in w, with its gradient in xyz.
 vec4 noise(vec3 at) {
     uvec3 cell = uvec3(ivec3(floor(at)));
-    uvec4 near = (cell.x + uvec4(0, 1, 0, 1)) * 0x3C6EF35Fu + (cell.y + uvec4(0, 0, 1, 1)) * 0x7ED55D17u + cell.z * 0x51D7348Du;
+    uvec4 near = (cell.x + uvec4(0, 1, 0, 1)) * 0x3C6EF35Fu + (cell.y + uvec4(0, 0, 1, 1)) * 0x7ED55D17u
+        + cell.z * 0x51D7348Du;
     uvec4 far = near + 0x51D7348Du;
     vec4 low = vec4(ivec4((near ^ near >> 15) * (near | 1u))) / 2147483648.0;
     vec4 high = vec4(ivec4((far ^ far >> 15) * (far | 1u))) / 2147483648.0;
     vec3 part = fract(at), eased = part * part * (3.0 - 2.0 * part);
     vec4 face = mix(low, high, eased.z), rise = high - low;
     vec2 edge = mix(face.xy, face.zw, eased.y), edge_rise = mix(rise.xy, rise.zw, eased.y);
-    vec3 slope = vec3(edge.y - edge.x, mix(face.z - face.x, face.w - face.y, eased.x), mix(edge_rise.x, edge_rise.y, eased.x));
+    vec3 slope = vec3(edge.y - edge.x, mix(face.z - face.x, face.w - face.y, eased.x),
+        mix(edge_rise.x, edge_rise.y, eased.x));
     return vec4(slope * 6.0 * part * (1.0 - part), mix(edge.x, edge.y, eased.x));
 }
 

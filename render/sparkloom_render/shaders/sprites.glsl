@@ -59,7 +59,8 @@ Corner streak_corner(int row, vec2 side) {
     corner.radius = radius_of(row, pixel);
     float drawn = max(corner.radius, smallest_radius * pixel);
     vec2 place = side * (1.0 + margin * pixel / vec2(drawn, drawn + half_length));
-    float own_pixel = pixel_at(corner.centre), own = max(radius_of(row, own_pixel), smallest_radius * own_pixel);
+    float own_pixel = pixel_at(corner.centre);
+    float own = max(radius_of(row, own_pixel), smallest_radius * own_pixel);
     corner.offset = (corner.right * side.x + corner.up * side.y) * (own + margin * own_pixel);
     corner.place = vec4(place, 1.0, 0.5 - 0.5 * place.y);
     corner.colour = colour_of(row);

@@ -6,6 +6,7 @@ import math
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from functools import cache
+from itertools import pairwise
 from typing import NamedTuple
 
 import numpy as np
@@ -20,7 +21,7 @@ from sparkloom_sim import EffectError
 from sparkloom_sim.geometry.assets import MOST_IMAGE_PIXELS, load_image
 from sparkloom_sim.nodes.materials import TEXTURES, Material, Sheet
 
-# Each makes one square tile, given its number and their count. `soft` and `square` are formulas in the shader.
+# `soft` and `square` are formulas in the shader. A cloud makes one tile, given its number and their count.
 GLOWS = {
     "disc": glows.disc,
     "spark": glows.spark,
@@ -34,7 +35,7 @@ CLOUDS: dict[str, Callable[[int, int], Light]] = {
     "puff": clouds.puff,
 }
 LARGEST_TILE = 2048
-PLACEHOLDER = np.array([(255, 0, 255, 255), (40, 0, 40, 255)], np.uint8)[
+PLACEHOLDER: NDArray[np.uint8] = np.array([(255, 0, 255, 255), (40, 0, 40, 255)], np.uint8)[
     (np.indices((64, 64)) // 16).sum(0) % 2
 ]
 
@@ -84,8 +85,8 @@ class _Source:
         lefts, tops = np.arange(columns + 1) * width // columns, np.arange(rows + 1) * height // rows
         tiles = [
             _resized(light[top : max(bottom, top + 1), left : max(right, left + 1)], side)
-            for top, bottom in zip(tops, tops[1:], strict=False)
-            for left, right in zip(lefts, lefts[1:], strict=False)
+            for top, bottom in pairwise(tops)
+            for left, right in pairwise(lefts)
         ]
         return _tiled(tiles, columns)
 
@@ -104,12 +105,12 @@ class Atlas:
         self._placements: dict[_Source, Placement] = {}
 
     def load(self, materials: Sequence[Params]) -> list[Placement | None]:
-        """Where each material's texture is, or None if it needs none. A file that has changed is read again."""
+        """Where each material's texture is, or None if it needs none. A changed file is read again."""
         sources = [_Source.of(params) for params in materials]
         needed = dict.fromkeys(filter(None, sources))
         if not needed.keys() <= self._placements.keys():
             self._build({source: source.light() for source in needed})
-        return [source and self._placements[source] for source in sources]
+        return [self._placements[source] if source else None for source in sources]
 
     def _build(self, sheets: dict[_Source, Light]) -> None:
         self._placements = {}
@@ -140,7 +141,9 @@ def _tiled(tiles: Sequence[Light], columns: int) -> Light:
 
 def _resized(tile: Light, side: int) -> Light:
     channels = [Image.fromarray(np.ascontiguousarray(tile[..., channel])) for channel in range(4)]
-    return np.dstack([channel.resize((side, side), Image.Resampling.BILINEAR) for channel in channels])
+    return np.dstack(
+        [np.asarray(channel.resize((side, side), Image.Resampling.BILINEAR)) for channel in channels]
+    )
 
 
 def _power_of_two(least: float) -> int:

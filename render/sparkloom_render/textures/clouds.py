@@ -35,7 +35,7 @@ def flame(index: int, count: int) -> Field:
     swayed = x + level * (0.15 * rising(1, 1.4, 5) + 0.08 * fine(2, 4, 11))
     width = 0.78 * np.sqrt(np.clip(level / 0.3, 1e-3, 1)) * (1 - 0.5 * level)
     tongues = 0.42 * rising(3, 5, 4) + 0.26 * fine(4, 10, 9)
-    heat = 1 - (swayed / width) ** 2 - level * (1.25 - tongues)
+    heat = 1 - (swayed / width) ** 2 - level * (1.25 - tongues) - level**16
     folds = np.exp(-3 * (0.6 * rising(5, 4, 5) + 0.35 * fine(6, 8, 10) + 2 * swayed) ** 2)  # seen edge on
     alpha = (smoothstep(0, 0.2, heat) * (0.22 + 0.25 * folds) + 0.53 * smoothstep(0.1, 0.85, heat)) ** 1.6
     alpha *= smoothstep(0, 0.3, level) * (1 - smoothstep(0.7, 1, level)) * (1 - smoothstep(0.8, 1, np.abs(x)))
@@ -43,7 +43,7 @@ def flame(index: int, count: int) -> Field:
 
 
 def _cloud(seed: int, *, side: int, radius: float, thinning: float, drift: float) -> Field:
-    """Looks through a billowing volume, and notes how much more light gets in from one side than the other."""
+    """Looks through a billowing volume. Its slope is how much more light comes from one side."""
     depth, across = centres(side // 8), centres(side)
     billows = np.zeros((len(depth), side, side), np.float32)
     for octave in range(5 if side > 128 else 4):

@@ -1,9 +1,11 @@
 """What the built-in textures are made from."""
 
+from typing import Any
+
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-Field = NDArray[np.float32]
+Field = NDArray[np.floating[Any]]
 PERIOD = 32  # noise repeats after this many cells
 
 
@@ -14,7 +16,8 @@ def centres(count: int) -> Field:
 
 def smoothstep(start: float, end: float, value: Field) -> Field:
     part = np.clip((value - start) / (end - start), 0, 1)
-    return part * part * (3 - 2 * part)
+    eased: Field = part * part * (3 - 2 * part)
+    return eased
 
 
 def noise(seed: int, *axes: ArrayLike, period: int = PERIOD) -> Field:

@@ -13,7 +13,8 @@ def _plane(side: int) -> tuple[Field, Field, Field]:
 
 def _halo(radius: Field, core: float, steepness: float = 1.5) -> Field:
     """Falls off as glare does, and reaches zero at the rim."""
-    return (1 + (radius / core) ** 2) ** -steepness * (1 - smoothstep(0.25, 1, radius))
+    halo: Field = (1 + (radius / core) ** 2) ** -steepness * (1 - smoothstep(0.25, 1, radius))
+    return halo
 
 
 def _ray(along: Field, across: Field, length: float, width: float) -> Field:
@@ -44,7 +45,8 @@ def star() -> Field:
     x, y, radius = _plane(256)
     u, v = (x + y) / 2**0.5, (x - y) / 2**0.5
     long, short = _ray(x, y, 1, 0.06) + _ray(y, x, 1, 0.06), _ray(u, v, 0.5, 0.04) + _ray(v, u, 0.5, 0.04)
-    return long + 0.45 * short + _halo(radius, 0.1)
+    whole: Field = long + 0.45 * short + _halo(radius, 0.1)
+    return whole
 
 
 def ring() -> Field:

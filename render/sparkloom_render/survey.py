@@ -1,0 +1,82 @@
+"""A cheap look along an effect's whole timeline, at a copy with fewer particles."""
+
+from collections.abc import Callable, Iterator
+from typing import Any
+
+from sparkloom_sim import Effect, Frame, Keys, Range, Simulation
+from sparkloom_sim.document import flattened
+
+MOST_PARTICLES = 4000  # in each emitter of the copy
+THINNING = 6
+SHORTEST_GAP = 0.1  # seconds between sampled frames
+GAP_GROWTH = 0.08  # later gaps are this fraction of the time so far
+WORK_BUDGET = 1e8  # particle steps; counted rather than timed, so that every machine sees the same
+STEP_OVERHEAD = 20_000  # what an empty step costs, in particles
+
+
+def survey(simulation: Simulation) -> list[Frame]:
+    """Each emitter is capped. One that reaches its cap is thinned, and the survey starts again."""
+    effect = flattened(simulation.effect)
+    capped = [
+        node.id
+        for node in effect.nodes
+        if node.type == "emitter" and (node.params["cap"] is None or node.params["cap"] > MOST_PARTICLES)
+    ]
+    for emitter in capped:
+        effect = effect.with_param(emitter, "cap", MOST_PARTICLES)
+    copy = Simulation(effect, simulation.backend, memory_budget=0)
+    rounds = dict.fromkeys(
+        capped, 6
+    )  # thinning cannot tame a wired rate or a chain reaction, but the cap does
+    while True:
+        frames = []
+        for frame in _samples(copy):
+            frames.append(frame)
+            full = [
+                name for name in capped if rounds[name] and len(frame.get(name, ())) > 0.9 * MOST_PARTICLES
+            ]
+            if full:
+                break
+        else:
+            return frames
+        for emitter in full:
+            rounds[emitter] -= 1
+            effect = _thinned(effect, emitter)
+        copy.update(effect)
+
+
+def _samples(simulation: Simulation) -> Iterator[Frame]:
+    """A very long effect is judged by its start."""
+    settings = simulation.effect.settings
+    number, work = 0, 0
+    while True:
+        frame = simulation.seek(number)
+        yield frame
+        gap = max(1, round(SHORTEST_GAP * settings.fps), round(GAP_GROWTH * number))
+        if work or frame.count:  # the wait for the first particle is free
+            work += (frame.count + STEP_OVERHEAD) * gap * settings.substeps
+        if number == settings.last_frame or work > WORK_BUDGET:
+            return
+        number = min(number + gap, settings.last_frame)
+
+
+def _thinned(effect: Effect, emitter: str) -> Effect:
+    params = effect.node(emitter).params
+    changes: dict[str, Callable[[float], float]] = {"burst": lambda count: -(-count // THINNING)}
+    if "trigger" not in effect.wired_inputs(emitter):
+        changes |= dict.fromkeys(("rate", "variance", "per_metre"), lambda rate: rate / THINNING)
+        changes["fill"] = lambda spacing: spacing * 2
+    elif not isinstance(params["burst"], int) or params["burst"] < 4 * THINNING:
+        changes = {"chance": lambda chance: chance / THINNING}
+    for name, change in changes.items():
+        effect = effect.with_param(emitter, name, _changed(params[name], change))
+    return effect
+
+
+def _changed(value: Any, change: Callable[[float], float]) -> Any:
+    match value:
+        case Range(low, high):
+            return Range(change(low), change(high))
+        case Keys(keys):
+            return {"keys": [(key.time, change(key.value), key.ease) for key in keys]}
+    return None if value is None else change(value)
