@@ -75,10 +75,13 @@ def test_births_follow_the_screen_area():
     def births(distance, **camera):
         emitter = stream(rate=100_000, shape="sphere", radius=1, per_screen_area=True)
         return len(
-            Run([emitter], [node("camera", position=[0, 0, distance], target=[0, 0, 0], fov=90)]).at(1)
+            Run(
+                [emitter], [node("camera", position=[0, 0, distance], target=[0, 0, 0], fov=90, **camera)]
+            ).at(1)
         )
 
     assert [births(10), births(20)] == approx([100_000 * math.pi / 400, 100_000 * math.pi / 1600], abs=1)
+    assert births(77, projection="orthographic", height=20) == births(10)
 
 
 def test_a_cap_holds_and_says_how_many_it_dropped(fps):

@@ -103,9 +103,9 @@ class Emission(Placed):
         if not isinstance(camera, Camera):
             return ONE
         low, high = self.geometry().bounds()
-        half_turns = camera.fov / 720
-        distance = (self.pose().to_world((low + high) * 0.5) - camera.position).length()
-        share = reduce(maximum, high - low) / maximum(
-            2 * distance * sin_turns(half_turns) / cos_turns(half_turns), TINY
-        )
+        height = camera.height
+        if camera.projection == "perspective":
+            distance = (self.pose().to_world((low + high) * 0.5) - camera.position).length()
+            height = 2 * distance * sin_turns(camera.fov / 720) / cos_turns(camera.fov / 720)
+        share = reduce(maximum, high - low) / maximum(height, TINY)
         return minimum(share * share * (math.pi / 4), 1)
