@@ -2,6 +2,7 @@
 
 import signal
 import sys
+from collections.abc import Callable
 from pathlib import Path
 
 import sparkloom_sim as sl
@@ -9,11 +10,17 @@ import sparkloom_sim as sl
 FIRST_PRESET = "fountain"
 
 
-def run(path: Path | None, backend: str) -> int:
-    """Opens a window on an effect file, or on a preset, and returns the exit status once it is closed."""
+def run(
+    path: Path | None, backend: str, change: Callable[[sl.Effect], sl.Effect] = lambda effect: effect
+) -> int:
+    """Opens a window on an effect file, or on a preset, and returns the exit status once it is closed.
+
+    `change` is made as a first edit, so that it can be undone.
+    """
     source = path or sl.presets()[FIRST_PRESET]
     try:
         effect = sl.load(source)
+        changed = change(effect)
     except sl.EffectError as error:
         return _fail(str(error))
     try:
@@ -30,6 +37,12 @@ def run(path: Path | None, backend: str) -> int:
     signal.signal(signal.SIGINT, signal.SIG_DFL)  # Python's own handler would raise inside some slot
     window = EditorWindow(backend)
     window.files.adopt(effect, source)
+    if changed != effect:
+        window.document.edit("Set Parameters", change)
+    if path is None:
+        window.workspace.side.setCurrentWidget(window.gallery)
+    window.recovery.offer_abandoned()
+    sys.excepthook = window.mishaps.report
     window.show()
     return application.exec()
 

@@ -1,8 +1,27 @@
 """Edits that take more than one call on the effect, so that they do what the user meant."""
 
+import itertools
+import random
+from collections.abc import Container, Iterable
+
 import sparkloom_sim as sl
+from sparkloom_sim.document import fragment
+from sparkloom_sim.nodes import NodeType, Wire
+from sparkloom_sim.nodes.grouping import GROUP_PREFIX, port_name
 
 USEFUL_BURST = 20
+
+
+def starter() -> sl.Effect:
+    """A new effect: the shortest chain that shows something worth changing."""
+    return (
+        sl.Effect()
+        .with_node("emitter", "emitter")
+        .with_node("colour_over_life", "colour_over_life")
+        .with_node("sprites", "sprites")
+        .with_link(sl.Link("emitter", "particles", "colour_over_life", "particles"))
+        .with_link(sl.Link("colour_over_life", "particles", "sprites", "particles"))
+    )
 
 
 def connected(effect: sl.Effect, link: sl.Link) -> sl.Effect:
@@ -23,3 +42,68 @@ def disconnected(effect: sl.Effect, links: list[sl.Link]) -> sl.Effect:
 
 def links_into(effect: sl.Effect, node_id: str, port: str) -> list[sl.Link]:
     return [link for link in effect.links if (link.target, link.input) == (node_id, port)]
+
+
+def healed_without(effect: sl.Effect, node_ids: Iterable[str]) -> sl.Effect:
+    """Removes nodes, and joins up each stream that passed through them."""
+    gone = set(node_ids)
+    streams = [link for link in effect.links if effect.wire(link) is Wire.PARTICLES]
+    onward = {link.source: link for link in streams if link.source in gone}
+    bridges = []
+    for link in streams:
+        end: sl.Link | None = link
+        while end and end.target in gone:
+            end = onward.get(end.target)
+        if end and end is not link and link.source not in gone:
+            bridges.append(link._replace(target=end.target, input=end.input))
+    rest = effect.without_nodes(gone)
+    return rest.with_graph(rest.nodes, [*rest.links, *bridges])
+
+
+def port_for(kind: type[NodeType], wire: Wire, *, is_input: bool) -> str | None:
+    """Where a node takes or gives a wire when the user has not said. A value may go to a parameter."""
+    names = [port.name for port in (kind.inputs if is_input else kind.outputs) if port.wire is wire]
+    if is_input and wire is Wire.VALUES:
+        defaults = {name: param.default for name, param in kind.params.items()}
+        names += [param.name for param in kind.relevant(defaults, frozenset()) if "wire" in param.modes]
+    return next(iter(names), None)
+
+
+def passes_on(kind: type[NodeType] | None, wire: Wire) -> bool:
+    """Whether a node of this type could sit in the middle of such a wire."""
+    sides = (port_for(kind, wire, is_input=side) for side in (True, False)) if kind else (None,)
+    return wire is not Wire.EVENTS and all(sides)
+
+
+def spliced(effect: sl.Effect, node_id: str, link: sl.Link) -> sl.Effect:
+    """Puts a node in the middle of a wire."""
+    kind, wire = effect.node(node_id).declaration, effect.wire(link)
+    into, out = (port_for(kind, wire, is_input=side) if kind else None for side in (True, False))
+    if not into or not out:
+        raise sl.EffectError(f"that node cannot pass {wire} on.")
+    return (
+        effect.without_link(link)
+        .with_link(link._replace(target=node_id, input=into))
+        .with_link(link._replace(source=node_id, output=out))
+    )
+
+
+def without_unused_groups(effect: sl.Effect) -> sl.Effect:
+    return effect.with_graph(effect.nodes, effect.links, fragment(effect, effect.by_id).groups)
+
+
+def another_seed(seed: int) -> int:
+    return next(other for other in random.sample(range(1, 10_000), 2) if other != seed)
+
+
+def rerolled(effect: sl.Effect) -> sl.Effect:
+    return effect.with_setting("seed", another_seed(effect.settings.seed))
+
+
+def id_for(effect: sl.Effect, kind: type[NodeType]) -> str:
+    return effect.unused_id(port_name(kind.type.removeprefix(GROUP_PREFIX)).lower())
+
+
+def unused_name(stem: str, taken: Container[str], separator: str = " ") -> str:
+    names = itertools.chain([stem], (f"{stem}{separator}{number}" for number in itertools.count(2)))
+    return next(name for name in names if name not in taken)

@@ -6,7 +6,9 @@ from PySide6.QtCore import QObject, Qt, Signal
 from PySide6.QtWidgets import QFileDialog, QMessageBox, QToolButton, QWidget
 
 import sparkloom_sim as sl
+from sparkloom_editor import profile
 from sparkloom_editor.document import Document
+from sparkloom_editor.edits import starter
 from sparkloom_editor.graph.layout import with_every_node_placed
 from sparkloom_editor.ui import theme
 from sparkloom_editor.ui.widgets import commit_typing
@@ -20,7 +22,6 @@ DIALOG_ICONS = {"backButton": "arrow-left", "forwardButton": "arrow-right", "toP
 
 class Files(QObject):
     renamed = Signal()
-    saved = Signal(str)  # the path
 
     def __init__(self, document: Document, window: QWidget) -> None:
         super().__init__(window)
@@ -37,9 +38,15 @@ class Files(QObject):
         self._document.open(with_every_node_placed(effect))
         self._belong_to(None if is_preset else source, source.name if source else UNTITLED)
 
+    def adopt_unsaved(self, effect: sl.Effect, origin: Path) -> None:
+        """Shows work that differs from its file, or that has only a name if `origin` is relative."""
+        self._document.open(effect)
+        self._document.history.resetClean()
+        self._belong_to(origin if origin.is_absolute() else None, origin.name)
+
     def new(self) -> None:
         if self.may_discard():
-            self.adopt(sl.Effect(), None)
+            self.adopt(starter(), None)
 
     def choose_and_open(self) -> None:
         if path := self._choose("Open Effect", QFileDialog.AcceptMode.AcceptOpen):
@@ -78,13 +85,14 @@ class Files(QObject):
             return False
         self._document.history.setClean()
         self._belong_to(path, path.name)
-        self.saved.emit(str(path))
+        self._document.told.emit(f"Saved {path}")
         return True
 
     def _belong_to(self, path: Path | None, name: str) -> None:
         self.path, self.name = path and path.absolute(), name
         if self.path:
             self._folder = self.path.parent
+            profile.remember_file(self.path)
         self.renamed.emit()
 
     def _choose(self, title: str, mode: QFileDialog.AcceptMode) -> Path | None:

@@ -22,7 +22,7 @@ SEPARATOR = None
 
 
 def fill_menu_bar(window: EditorWindow) -> None:
-    files, graph, viewport, timeline = window.files, window.graph, window.viewport, window.timeline
+    files, graph, viewport, timeline = window.files, window.graph_actions, window.viewport, window.timeline
     undo = window.document.history.createUndoAction(window, "&Undo")
     redo = window.document.history.createRedoAction(window, "&Redo")
     undo.setShortcut("Ctrl+Z")
@@ -31,6 +31,7 @@ def fill_menu_bar(window: EditorWindow) -> None:
         "&File": [
             command(window, "&New", files.new, "Ctrl+N"),
             command(window, "&Open…", files.choose_and_open, "Ctrl+O"),
+            _recent(window),
             _presets(window),
             SEPARATOR,
             command(window, "&Save", files.save, "Ctrl+S"),
@@ -42,20 +43,53 @@ def fill_menu_bar(window: EditorWindow) -> None:
             undo,
             redo,
             SEPARATOR,
-            graph.delete_action,
-            graph.select_all_action,
-            viewport.card.drop_action,
+            graph.cut,
+            graph.copy,
+            graph.paste,
+            graph.duplicate,
+            graph.delete,
+            SEPARATOR,
+            graph.select_all,
+            graph.find,
+            window.problems.next_action,
+            SEPARATOR,
+            window.inspector.reroll_action,
         ],
-        "&Graph": [graph.add_action, SEPARATOR, graph.tidy_action, graph.frame_action],
-        "&View": [viewport.home_action, viewport.frame_action, SEPARATOR, viewport.grid_action],
+        "&Graph": [
+            graph.add,
+            graph.insert,
+            graph.place,
+            graph.note,
+            graph.frame,
+            SEPARATOR,
+            graph.rename,
+            graph.mute,
+            graph.solo,
+            SEPARATOR,
+            graph.group,
+            graph.ungroup,
+            graph.enter,
+            graph.leave,
+            graph.purge,
+            SEPARATOR,
+            graph.tidy,
+            graph.show_all,
+            graph.show_selection,
+        ],
+        "&View": viewport.commands,
+        "Pa&rticle": [*viewport.card.commands, SEPARATOR, window.table.only_selected],
+        "&Animate": window.tracks.commands,
         "&Playback": [
             timeline.play_action,
+            timeline.reverse_action,
             timeline.back_action,
             timeline.forward_action,
             timeline.restart_action,
             timeline.end_action,
             SEPARATOR,
             timeline.loop_action,
+            *timeline.range_actions,
+            SEPARATOR,
             timeline.speed_menu,
             timeline.slower_action,
             timeline.faster_action,
@@ -65,7 +99,7 @@ def fill_menu_bar(window: EditorWindow) -> None:
         "&Window": [
             command(window, "&Command Palette…", partial(open_palette, window), "Ctrl+K", "F3"),
             SEPARATOR,
-            *window.workspace.lower.commands,
+            *window.workspace.below.commands,
             *window.workspace.side.commands,
             SEPARATOR,
             _one_of(window, "&Theme", THEMES, profile.chosen_theme(), profile.choose_theme, words),
@@ -79,6 +113,24 @@ def fill_menu_bar(window: EditorWindow) -> None:
                 menu.addSeparator()
             else:
                 menu.addAction(entry.menuAction() if isinstance(entry, QMenu) else entry)
+
+
+def _recent(window: EditorWindow) -> QMenu:
+    menu = QMenu("Open &Recent", window)
+
+    def fill() -> None:
+        for old in menu.actions():
+            menu.removeAction(old)
+            old.deleteLater()  # it may be the one that is running
+        for path in profile.recent_files():
+            menu.addAction(
+                command(menu, literal(path.name), partial(window.files.open, path), help=str(path))
+            )
+        menu.setEnabled(not menu.isEmpty())
+
+    window.files.renamed.connect(fill)
+    fill()
+    return menu
 
 
 def _presets(window: EditorWindow) -> QMenu:

@@ -30,21 +30,20 @@ class Panels(QTabWidget):
 
 
 class Workspace(QSplitter):
-    """The viewport, the timeline and the `lower` panels from top to bottom, beside the `side` panels."""
+    """The viewport, the timeline and the panels `below` from top to bottom, beside the `side` panels."""
 
     def __init__(self, window: QMainWindow, viewport: QWidget, timeline: QWidget) -> None:
         super().__init__(childrenCollapsible=False, handleWidth=2)
         self._window, self._timeline = window, timeline
-        self.lower, self.side = Panels(), Panels()
+        self.below, self.side = Panels(), Panels()
         self._stage = QSplitter(Qt.Orientation.Vertical, childrenCollapsible=False, handleWidth=2)
-        for index, (pane, stretch) in enumerate([(viewport, 1), (timeline, 0), (self.lower, 1)]):
+        for index, (pane, stretch) in enumerate([(viewport, 1), (timeline, 0), (self.below, 1)]):
             self._stage.addWidget(pane)
             self._stage.setStretchFactor(index, stretch)
         self.addWidget(self._stage)
         self.addWidget(self.side)
         self.setStretchFactor(0, 1)
         self.reset_action = command(self, "&Reset Layout", self._reset)
-        window.setCentralWidget(self)
 
     def restore(self) -> None:
         """Call it once every panel is added."""

@@ -1,6 +1,7 @@
 import pytest
-from PySide6.QtCore import QEvent, QSettings
+from PySide6.QtCore import QEvent, QMimeData, QSettings
 from PySide6.QtGui import QOpenGLContext, QSurfaceFormat
+from PySide6.QtWidgets import QApplication
 
 from editor.driver import User
 from sparkloom_editor import profile
@@ -24,6 +25,14 @@ def application(qapp, tmp_path_factory):
 @pytest.fixture(autouse=True)
 def own_profile(tmp_path, monkeypatch):
     monkeypatch.setenv(profile.FOLDER_VARIABLE, str(tmp_path / "profile"))
+
+
+@pytest.fixture
+def clipboard(monkeypatch):
+    """One that tests running beside this one cannot disturb."""
+    held = QMimeData()
+    monkeypatch.setattr(QApplication, "clipboard", lambda: held)
+    return held
 
 
 @pytest.fixture

@@ -1,12 +1,16 @@
 """A user's hands. Events enter at the native window, so Qt routes focus, popups and shortcuts as ever."""
 
-from PySide6.QtCore import QPoint, QPointF, Qt, QTimer
-from PySide6.QtGui import QKeySequence
+from itertools import combinations
+
+from PySide6.QtCore import QMimeData, QPoint, QPointF, Qt, QTimer, QUrl
+from PySide6.QtGui import QDragEnterEvent, QDragMoveEvent, QDropEvent, QKeySequence
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication, QFileDialog, QMenu, QMessageBox
 
 import sparkloom_sim as sl
 from sparkloom_editor.graph.search import NodeSearch
+from sparkloom_editor.ui.chooser import Chooser
+from sparkloom_editor.ui.prompt import Prompt
 
 LEFT, RIGHT, MIDDLE = Qt.MouseButton.LeftButton, Qt.MouseButton.RightButton, Qt.MouseButton.MiddleButton
 PLAIN = Qt.KeyboardModifier.NoModifier
@@ -61,13 +65,14 @@ class User:
 
     def start_with(self, effect, frame=0):
         self.window.files.adopt(effect, None)
+        self.graph.frame_all()
         self.player.pause()
         self.player.seek(frame)
         return self.shown_frame()
 
     def shown_frame(self):
         self.wait_until(lambda: not self.player.is_waiting)
-        assert not self.player.result.failure
+        assert not self.player.result.failure, self.player.result.failure
         return self.window.viewport.frame
 
     # Mouse and keys
@@ -100,6 +105,16 @@ class User:
         QTest.wheelEvent(self.window.windowHandle(), QPointF(at), QPoint(0, 120 * notches))
         QApplication.processEvents()
 
+    def drop_file(self, widget, path, point=None):
+        """Drags a file in from outside. Returns whether it was taken."""
+        QApplication.processEvents()
+        data, at = QMimeData(), widget.mapTo(self.window, point or widget.rect().center())
+        data.setUrls([QUrl.fromLocalFile(path)])
+        for kind in (QDragEnterEvent, QDragMoveEvent, QDropEvent):
+            event = kind(QPointF(at), Qt.DropAction.CopyAction, data, LEFT, PLAIN)
+            QApplication.sendEvent(self.window.windowHandle(), event)
+        return event.isAccepted()
+
     def _keyboard_target(self):
         QApplication.processEvents()
         return QApplication.modalWindow() or self.window.windowHandle()
@@ -131,6 +146,21 @@ class User:
             if submenu:
                 self.wait_until(submenu.isVisible)
                 menu = submenu
+
+    def context_menu(self, widget, point, *path):
+        self.click(widget, point, RIGHT)
+        self.choose(*path)
+
+    def search(self, query):
+        """Takes the best match in the list that is open."""
+        self.popup(Chooser)
+        self.type(query)
+        self.press("Return")
+
+    def answer(self, text):
+        self.popup(Prompt)
+        self.type(text)
+        self.press("Return")
 
     def menu(self, title, *path):
         bar = self.window.menuBar()
@@ -210,11 +240,21 @@ class User:
         (node_id,) = self.window.document.selection
         return node_id
 
+    def overlaps(self):
+        """The pairs of nodes that cover each other."""
+        items = self.graph.mirror.nodes.items()
+        areas = {
+            name: item.body().translated(item.pos()) for name, item in items if item.node.type != "frame"
+        }
+        return [(one, other) for one, other in combinations(areas, 2) if areas[one].intersects(areas[other])]
+
     def wire(self, start, end):
         self.drag(self.canvas, start, end)
 
-    def select(self, node_id):
-        self.click(self.canvas, self.header(node_id))
+    def select(self, first, *others):
+        self.click(self.canvas, self.header(first))
+        for node_id in others:
+            self.click(self.canvas, self.header(node_id), held=Qt.KeyboardModifier.ShiftModifier)
 
     # The inspector and the timeline
 
@@ -246,7 +286,22 @@ class User:
         self.drag(ruler, QPoint(round(ruler.x_of(start)), 16), QPoint(round(ruler.x_of(end)), 16))
         return self.shown_frame()
 
-    def click_particle(self, position):
+    # The viewport
+
+    def pixel(self, position):
         viewport = self.window.viewport
-        self.click(viewport, QPointF(*viewport.view.project(position, viewport.size().toTuple())))
+        return QPointF(*viewport.view.project(position, viewport.size().toTuple()))
+
+    def click_particle(self, position):
+        self.click(self.window.viewport, self.pixel(position))
         self.shown_frame()
+
+    def handle(self, name):
+        (found,) = [each for each in self.window.viewport.guides.handles if each.name == name]
+        return found
+
+    def pull(self, name, shift, origin):
+        """Drags a handle as far as `origin` would go on the screen if it moved by `shift`."""
+        start = QPointF(*self.handle(name).pixels[-1].tolist())
+        travel = self.pixel([a + b for a, b in zip(origin, shift, strict=True)]) - self.pixel(origin)
+        self.drag(self.window.viewport, start, start + travel)

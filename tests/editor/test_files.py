@@ -43,7 +43,7 @@ def test_saving_commits_what_is_being_typed_and_always_writes(user, path):
 def test_changes_are_never_lost_without_a_question(user, path, shortcut, answer, rate, goes):
     assert user.through_dialogs(lambda: user.press(shortcut), answer) == ["Save the changes to mine.json?"]
     assert saved_rate(path) == rate
-    assert (not user.window.isVisible() or not user.effect.nodes) == goes
+    assert (not user.window.isVisible() or "jet" not in user.effect.by_id) == goes
 
 
 def test_a_broken_file_leaves_the_open_effect_as_it_was(user, path, tmp_path):

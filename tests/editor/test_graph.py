@@ -1,5 +1,3 @@
-from itertools import combinations
-
 import pytest
 from PySide6.QtCore import QPoint, QPointF, Qt
 from PySide6.QtTest import QTest
@@ -7,19 +5,24 @@ from PySide6.QtTest import QTest
 import sparkloom_sim as sl
 from editor.driver import MIDDLE, chain, small_fountain, stream
 from sparkloom_editor.graph.layout import tidied
-from sparkloom_editor.graph.search import NodeSearch, search
+from sparkloom_editor.graph.search import NodeSearch, type_options
+from sparkloom_editor.ui.chooser import ranked
 from sparkloom_sim.document import from_dict, to_dict
 from sparkloom_sim.nodes import catalogue
 
 EMPTY_SPOT = QPoint(30, 8)
 
 
+def search(query):
+    return [option.run() for option in ranked(type_options(catalogue().values(), lambda kind: kind), query)]
+
+
 @pytest.mark.parametrize("kind", catalogue().values(), ids=catalogue())
-def test_search_puts_a_type_first_for_its_own_name(kind):
+def test_search_puts_a_type_first_for_its_own_name(application, kind):
     assert search(kind.label)[0] is kind
 
 
-def test_search_takes_either_spelling_and_any_text():
+def test_search_takes_either_spelling_and_any_text(application):
     assert catalogue()["colour_over_life"] in search("color")
     assert search("color") == search("Colour") == search("colou")
     assert search("([\\") == []
@@ -38,12 +41,11 @@ def test_search_follows_arrow_keys_and_escape(user):
     assert len(user.effect.nodes) == 1
 
 
-@pytest.mark.parametrize("name", sl.presets())
-def test_no_nodes_overlap_in_a_preset_as_saved_or_tidied(user, name):
-    for effect in (sl.load(sl.presets()[name]), tidied(sl.load(sl.presets()[name]))):
-        user.start_with(effect)
-        areas = [item.sceneBoundingRect() for item in user.graph.mirror.nodes.values()]
-        assert not any(one.intersects(other) for one, other in combinations(areas, 2))
+def test_no_nodes_overlap_in_a_preset_as_saved_or_tidied(user):
+    for name, path in sl.presets().items():
+        for effect in (sl.load(path), tidied(sl.load(path))):
+            user.window.files.adopt(effect, None)
+            assert user.overlaps() == [], name
 
 
 def test_laying_out_is_not_a_change_but_moving_is_one_step(user):

@@ -188,8 +188,10 @@ def test_with_nothing_selected_it_edits_the_effect(user):
 
 def test_a_parameter_is_wired_to_a_new_node_or_an_old_one_and_unwired(user):
     user.select("floor")
-    user.change_form("restitution", "Wire From", "New Random")
-    user.change_form("friction", "Wire From", "random.value")
+    user.change_form("restitution", "Wire From…")
+    user.search("random")
+    user.change_form("friction", "Wire From…")
+    user.search("random.value")
     assert user.effect.wired_inputs("floor") == {"particles", "restitution", "friction"}
     user.change_form("friction", "Constant")
     assert user.effect.wired_inputs("floor") == {"particles", "restitution"}

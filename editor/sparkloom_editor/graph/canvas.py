@@ -1,11 +1,12 @@
 """NodeGraphQt's viewer, which pans, zooms, selects, moves and cuts, fitted to the editor's habits."""
 
+from collections.abc import Iterable
 from typing import Any, TypeVar
 
 from NodeGraphQt.widgets.viewer import NodeViewer
 from PySide6.QtCore import QEvent, QPoint, QPointF, QRectF, QSizeF, Qt
 from PySide6.QtGui import QKeyEvent, QMouseEvent, QPainter, QPen, QPolygonF, QResizeEvent, QWheelEvent
-from PySide6.QtWidgets import QFrame, QGraphicsScene, QGraphicsView
+from PySide6.QtWidgets import QFrame, QGraphicsItem, QGraphicsScene, QGraphicsView
 
 from sparkloom_editor.ui import theme
 from sparkloom_editor.ui.ticks import ticks
@@ -13,7 +14,7 @@ from sparkloom_editor.ui.ticks import ticks
 Item = TypeVar("Item")
 
 LEAST_ZOOM, MOST_ZOOM = 0.15, 2.5
-FRAME_MARGIN = 22
+FRAME_MARGIN = 16
 DOT_SPACING = 24
 
 
@@ -22,7 +23,7 @@ class Canvas(NodeViewer):  # type: ignore[misc]
         super().__init__()
         self.acyclic = False  # the document checks for circles, and the viewer's own check can hang
         self._zoom = 1.0
-        self._framed: QRectF | None = None  # stays in view through resizes, until the user takes over
+        self._framed: tuple[QRectF, float] | None = None  # kept through resizes, until the user takes over
         self._cursor_text.hide()
         self._ctx_menu_bar.hide()
         self.scene().setItemIndexMethod(QGraphicsScene.ItemIndexMethod.NoIndex)
@@ -30,15 +31,29 @@ class Canvas(NodeViewer):  # type: ignore[misc]
         self.viewport().setMouseTracking(True)
         self.setFrameShape(QFrame.Shape.NoFrame)
 
-    def frame(self, area: QRectF) -> None:
-        self._framed = area
+    def area_of(self, items: Iterable[QGraphicsItem]) -> QRectF:
+        area = QRectF()
+        for item in items:
+            area |= item.sceneBoundingRect()
+        return area
+
+    def frame(self, area: QRectF, least_zoom: float = LEAST_ZOOM) -> None:
+        """Shows all of an area, or its top left if that would take less than the least zoom."""
+        self._framed = area, least_zoom
         room = QSizeF(self.size()) - QSizeF(2 * FRAME_MARGIN, 2 * FRAME_MARGIN)
-        zoom = min(room.width() / max(area.width(), 1), room.height() / max(area.height(), 1), 1)
-        self._look_at(area.center(), zoom)
+        zoom = max(
+            min(room.width() / max(area.width(), 1), room.height() / max(area.height(), 1), 1), least_zoom
+        )
+        self._look_at(QRectF(area.topLeft(), area.size().boundedTo(room / zoom)).center(), zoom)
 
     def reveal(self, area: QRectF) -> None:
         """Pans no further than it takes to show an area, and from then on leaves the view to the user."""
         seen, self._framed = self._scene_range, None
+        if area.isNull():
+            return
+        if area.width() > seen.width() or area.height() > seen.height():
+            self.frame(area)
+            return
         area = area.adjusted(-8, -8, 8, 8)
         across = min(area.left() - seen.left(), 0) + max(area.right() - seen.right(), 0)
         down = min(area.top() - seen.top(), 0) + max(area.bottom() - seen.bottom(), 0)
@@ -80,7 +95,7 @@ class Canvas(NodeViewer):  # type: ignore[misc]
         if self._framed is None:
             self._look_at(self._scene_range.center(), self._zoom)
         else:
-            self.frame(self._framed)
+            self.frame(*self._framed)
 
     def changeEvent(self, event: QEvent) -> None:
         if event.type() == QEvent.Type.StyleChange:  # the theme has changed, and the cached pictures have not
@@ -116,7 +131,7 @@ class Canvas(NodeViewer):  # type: ignore[misc]
         painter.fillRect(rect, theme.CANVAS)
         spacing = DOT_SPACING * (1 if self._zoom > 0.6 else 4)
         xs, ys = ticks(rect.left(), rect.right(), spacing), ticks(rect.top(), rect.bottom(), spacing)
-        pen = QPen(theme.FIELD, 1.6)
+        pen = QPen(theme.HOVER, 1.4)
         pen.setCosmetic(True)
         painter.setPen(pen)
         line = QPolygonF([QPointF(x, 0) for x in xs])

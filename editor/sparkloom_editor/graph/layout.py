@@ -2,50 +2,158 @@
 
 import graphlib
 from collections import defaultdict
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
+
+from PySide6.QtCore import QRectF
 
 import sparkloom_sim as sl
-from sparkloom_editor.graph.outline import WIDTH, outlines
-from sparkloom_sim.nodes import Wire
+from sparkloom_editor.edits import spliced
+from sparkloom_editor.graph.outline import TITLE_HEIGHT, WIDTH, outlines
+from sparkloom_sim.document import paste, ungroup
+from sparkloom_sim.nodes import Family, Wire
 
 Place = tuple[float, float]
 
 COLUMN = WIDTH + 32
-GAP = 28
+GAP = 22
+FRAME_PADDING = 12
+APART = (Family.SCENE, Family.ANNOTATION)  # unless they are wired, these share a line at the bottom
 
 
 def with_every_node_placed(effect: sl.Effect) -> sl.Effect:
-    """Lays out the nodes that have no place, below those that have."""
-    shapes = outlines(effect)
-    top = max((node.at[1] + shapes[node.id].height + GAP for node in effect.nodes if node.at), default=0)
-    return effect.with_positions(_arrange(effect, [node.id for node in effect.nodes if not node.at], top))
+    """Lays out the nodes that have no place below those that have, inside groups too."""
+    for name, group in effect.groups.items():
+        if not all(node.at for node in group.nodes):
+            effect = effect.with_group(name, _placed(effect.group(name)))
+    return _placed(effect)
+
+
+def _placed(effect: sl.Effect) -> sl.Effect:
+    if all(node.at for node in effect.nodes):
+        return effect
+    top = max(
+        (box.bottom() + GAP for node_id, box in _boxes(effect).items() if effect.node(node_id).at), default=0
+    )
+    return effect.with_positions(
+        _arrange(effect, [node.id for node in effect.nodes if not node.at], top, GAP)
+    )
 
 
 def tidied(effect: sl.Effect) -> sl.Effect:
-    return effect.with_positions(_arrange(effect, effect.by_id, 0))
-
-
-def free_place(effect: sl.Effect, wanted: Place) -> Place:
-    """The wanted place, or the first one below it where a new node covers no other."""
-    x, y = wanted
-    shapes = outlines(effect)
-    near = [
-        (node.at[1], shapes[node.id].height)
+    """Each frame is drawn again round the nodes that it held."""
+    frames = {
+        node.id: held
         for node in effect.nodes
-        if node.at and abs(node.at[0] - x) < WIDTH
-    ]
-    for top, height in sorted(near):
-        if top - 3 * GAP < y < top + height:
-            y = top + height + GAP
-    return round(x), round(y)
+        if node.type == "frame" and (held := framed_by(effect, node.id))
+    }
+    gap = GAP + (TITLE_HEIGHT + 2 * FRAME_PADDING if frames else 0)
+    effect = effect.with_positions(
+        _arrange(effect, [each for each in effect.by_id if each not in frames], 0, gap)
+    )
+    for frame in sorted(frames, key=lambda each: len(frames[each])):  # inner ones first
+        effect = with_frame_round(effect, frame, frames[frame])
+    return effect
 
 
-def place_left_of(effect: sl.Effect, node_id: str) -> Place:
+def framed_by(effect: sl.Effect, frame: str) -> list[str]:
+    boxes = _boxes(effect)
+    return [node_id for node_id, box in boxes.items() if node_id != frame and boxes[frame].contains(box)]
+
+
+def with_frame_round(effect: sl.Effect, frame: str, members: Collection[str]) -> sl.Effect:
+    if not members:
+        return effect
+    pad = FRAME_PADDING
+    box = _bounds(effect, members).adjusted(-pad, -pad - TITLE_HEIGHT, pad, pad)
+    effect = effect.with_param(frame, "width", box.width()).with_param(frame, "height", box.height())
+    return effect.with_positions({frame: (box.x(), box.y())})
+
+
+def place_beside(effect: sl.Effect, node_id: str, columns: int) -> Place:
     x, y = effect.node(node_id).at or (0, 0)
-    return free_place(effect, (x - COLUMN, y))
+    return x + columns * COLUMN, y
 
 
-def _arrange(effect: sl.Effect, node_ids: Iterable[str], top: float) -> dict[str, Place]:
+def moved_clear(effect: sl.Effect, *node_ids: str) -> sl.Effect:
+    """Moves nodes down together, no further than it takes for them to cover no others."""
+    boxes = {each: box for each, box in _boxes(effect).items() if effect.node(each).type != "frame"}
+    moving = [boxes.pop(each) for each in node_ids if each in boxes]
+    blocked = [  # the distances down at which one node would cover another
+        (other.top() - box.bottom() - GAP / 2, other.bottom() - box.top() + GAP)
+        for box in moving
+        for other in boxes.values()
+        if box.left() < other.right() + GAP / 2 and other.left() < box.right() + GAP / 2
+    ]
+    down = 0.0
+    for start, end in sorted(blocked):
+        if start < down < end:
+            down = end
+    return _shifted(effect, node_ids, 0, down)
+
+
+def pasted(effect: sl.Effect, part: sl.Effect, corner: Place | None = None) -> sl.Effect:
+    """Adds a fragment at a corner, or where it came from, and then below whatever is there."""
+    box = _bounds(part, part.by_id)
+    effect, added = paste(effect, part, (corner[0] - box.x(), corner[1] - box.y()) if corner else (0, 0))
+    return moved_clear(effect, *added)
+
+
+def inserted(effect: sl.Effect, node_id: str, link: sl.Link) -> sl.Effect:
+    """Splices a node into a wire, in line with the wire's source. What follows moves over to make room."""
+    effect = spliced(effect, node_id, link)
+    (x, _), (least_x, y) = effect.node(node_id).at or (0, 0), place_beside(effect, link.source, 1)
+    effect = effect.with_positions(
+        {node_id: (max(least_x, min(x, place_beside(effect, link.target, -1)[0])), y)}
+    )
+    return _with_room_for(effect, [node_id])
+
+
+def ungrouped(effect: sl.Effect, node_id: str) -> sl.Effect:
+    """The nodes start where the instance was. What follows moves over to make room."""
+    x, y = effect.node(node_id).at or (0, 0)
+    effect, added = ungroup(effect, node_id)
+    box = _bounds(effect, added)
+    return _with_room_for(_shifted(effect, added, x - box.x(), y - box.y()), added)
+
+
+def _with_room_for(effect: sl.Effect, node_ids: Collection[str]) -> sl.Effect:
+    onward = defaultdict(list)
+    for link in effect.links:
+        onward[link.source].append(link.target)
+    start, reached = _bounds(effect, node_ids).left() - COLUMN, list(node_ids)
+    for node_id in reached:  # events can lead back to what comes before, which stays
+        reached += {each for each in onward[node_id] if place_beside(effect, each, 0)[0] > start} - set(
+            reached
+        )
+    following = reached[len(node_ids) :]
+    if following:
+        short = _bounds(effect, node_ids).right() + COLUMN - WIDTH - _bounds(effect, following).left()
+        effect = _shifted(effect, following, max(short, 0), 0)
+    return moved_clear(effect, *node_ids, *following)
+
+
+def _shifted(effect: sl.Effect, node_ids: Iterable[str], across: float, down: float) -> sl.Effect:
+    places = {node_id: effect.node(node_id).at or (0, 0) for node_id in node_ids}
+    return effect.with_positions(
+        {each: (round(x + across), round(y + down)) for each, (x, y) in places.items()}
+    )
+
+
+def _boxes(effect: sl.Effect, node_ids: Iterable[str] | None = None) -> dict[str, QRectF]:
+    return {
+        node_id: QRectF(0, 0, shape.width, shape.height).translated(*place_beside(effect, node_id, 0))
+        for node_id, shape in outlines(effect, node_ids).items()
+    }
+
+
+def _bounds(effect: sl.Effect, node_ids: Iterable[str]) -> QRectF:
+    bounds = QRectF()
+    for box in _boxes(effect, node_ids).values():
+        bounds |= box
+    return bounds
+
+
+def _arrange(effect: sl.Effect, node_ids: Iterable[str], top: float, gap: float) -> dict[str, Place]:
     """Each stream reads from left to right on a line of its own, with the values that feed it below."""
     columns = _columns(effect)
     shapes = outlines(effect)
@@ -55,6 +163,10 @@ def _arrange(effect: sl.Effect, node_ids: Iterable[str], top: float) -> dict[str
     waiting = dict.fromkeys(node_ids)
     floors: defaultdict[int, float] = defaultdict(lambda: top)  # where each column is free from
     places = {}
+    wired = {end for link in effect.links for end in (link.source, link.target)}
+    loose = [each for each in waiting if each not in wired and shapes[each].family in APART]
+    for each in loose:
+        del waiting[each]
     for first in sorted(waiting, key=lambda id: (id in continued, id not in onward, id not in feeding)):
         stream, node_id = [], first
         while node_id in waiting:
@@ -64,7 +176,11 @@ def _arrange(effect: sl.Effect, node_ids: Iterable[str], top: float) -> dict[str
         y = max((floors[columns[member]] for member in stream), default=top)
         for member in stream:
             places[member] = (float(columns[member] * COLUMN), y)
-            floors[columns[member]] = y + shapes[member].height + GAP
+            floors[columns[member]] = y + shapes[member].height + gap
+    x, y = min((x for x, _ in places.values()), default=0.0), max(floors.values(), default=top)
+    for each in loose:
+        places[each] = (x, y)
+        x += shapes[each].width + COLUMN - WIDTH
     return places
 
 

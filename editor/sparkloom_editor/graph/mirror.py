@@ -1,12 +1,12 @@
-"""Keeps the items of a scene equal to an effect, touching only what differs."""
+"""Keeps the items of a scene equal to a graph, touching only what differs."""
 
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Collection, Mapping, Sequence
 
-from PySide6.QtCore import QPointF
 from PySide6.QtWidgets import QGraphicsScene
 
 import sparkloom_sim as sl
+from sparkloom_editor.graph.annotation_items import item_for
 from sparkloom_editor.graph.node_item import NodeItem
 from sparkloom_editor.graph.outline import outlines
 from sparkloom_editor.graph.wire_items import WireItem
@@ -15,43 +15,48 @@ from sparkloom_editor.graph.wire_items import WireItem
 class Mirror:
     def __init__(self, scene: QGraphicsScene) -> None:
         self._scene = scene
-        self._effect = sl.Effect()
-        self._problems: Sequence[sl.Diagnostic] = ()
+        self._graph = sl.Effect()
+        self._problems: defaultdict[str, list[sl.Diagnostic]] = defaultdict(list)
         self.nodes: dict[str, NodeItem] = {}
         self.wires: dict[sl.Link, WireItem] = {}
 
-    def show(self, effect: sl.Effect) -> None:
-        before, self._effect = self._effect, effect
-        if _structure(effect) != _structure(before):
-            self._restructure(effect)
-            self.show_problems(self._problems)
-        for node in effect.nodes:
-            self.nodes[node.id].setPos(QPointF(*node.at or (0, 0)))
-
-    def show_problems(self, problems: Sequence[sl.Diagnostic]) -> None:
-        self._problems = problems
-        by_node = defaultdict(list)
-        for problem in problems:
-            by_node[problem.node].append(problem)
-        for node_id, item in self.nodes.items():
-            item.show_problems(by_node[node_id])
-
-    def _restructure(self, effect: sl.Effect) -> None:
-        wanted, links = outlines(effect), set(effect.links)
-        stale = {node_id for node_id, item in self.nodes.items() if item.outline != wanted.get(node_id)}
-        for link in list(self.wires):
-            if link not in links or not stale.isdisjoint((link.source, link.target)):
+    def show(self, graph: sl.Effect) -> None:
+        before, self._graph = self._graph, graph
+        rewired = set() if graph.links == before.links else self.wires.keys() ^ set(graph.links)
+        touched = {node.id for node in graph.nodes if before.by_id.get(node.id) is not node}
+        touched |= {end for link in rewired for end in (link.source, link.target) if end in graph.by_id}
+        wanted = outlines(graph, touched)
+        stale = self.nodes.keys() - graph.by_id.keys()
+        stale |= {each for each in touched & self.nodes.keys() if self.nodes[each].outline != wanted[each]}
+        if rewired or stale:
+            for link in [
+                each for each in self.wires if each in rewired or stale & {each.source, each.target}
+            ]:
                 self._remove_wire(link)
         for node_id in stale:
             self._scene.removeItem(self.nodes.pop(node_id))
-        for node in effect.nodes:
-            if node.id not in self.nodes:
-                self.nodes[node.id] = item = NodeItem(wanted[node.id])
-                item.setPos(QPointF(*node.at or (0, 0)))
+        for node_id in sorted(touched):
+            if node_id in self.nodes:
+                self.nodes[node_id].show_node(graph.by_id[node_id])
+            else:
+                self.nodes[node_id] = item = item_for(wanted[node_id], graph.by_id[node_id])
+                item.show_problems(self._problems[node_id])
                 self._scene.addItem(item)
-        for link in effect.links:
-            if link not in self.wires:
-                self._add_wire(link, WireItem(effect.wire(link), link))
+        if len(self.wires) != len(graph.links):
+            for link in graph.links:
+                if link not in self.wires:
+                    self._add_wire(link, WireItem(graph.wire(link), link))
+
+    def show_problems(self, problems: Sequence[sl.Diagnostic]) -> None:
+        self._problems.clear()
+        for problem in problems:
+            self._problems[problem.node].append(problem)
+        for node_id, item in self.nodes.items():
+            item.show_problems(self._problems[node_id])
+
+    def show_states(self, counts: Mapping[str, int], solo: Collection[str]) -> None:
+        for node_id, item in self.nodes.items():
+            item.show_state(counts.get(node_id), node_id in solo)
 
     def _add_wire(self, link: sl.Link, item: WireItem) -> None:
         ends = self.nodes[link.source].outputs[link.output], self.nodes[link.target].inputs[link.input]
@@ -67,7 +72,3 @@ class Mirror:
         item.input_port.update()
         item.output_port.update()
         item.delete()
-
-
-def _structure(effect: sl.Effect) -> object:
-    return effect.links, [(node.id, node.type) for node in effect.nodes]

@@ -5,29 +5,37 @@ from typing import Any
 
 from NodeGraphQt.qgraphics.node_abstract import AbstractNodeItem
 from PySide6.QtCore import QPointF, QRect, QRectF, Qt
-from PySide6.QtGui import QFontMetrics, QPainter, QPainterPath, QPen
+from PySide6.QtGui import QPainter, QPainterPath, QPen
 
 import sparkloom_sim as sl
-from sparkloom_editor.graph.outline import HEADER_HEIGHT, PADDING, ROW_HEIGHT, WIDTH, Outline
+from sparkloom_editor.graph.outline import FOOT_HEIGHT, HEADER_HEIGHT, PADDING, ROW_HEIGHT, WIDTH, Outline
+from sparkloom_editor.graph.summary import key_param, paint_value
 from sparkloom_editor.graph.wire_items import Socket
 from sparkloom_editor.ui import theme
+from sparkloom_editor.ui.painting import draw_elided
+from sparkloom_editor.ui.spelling import node_names, type_label
 from sparkloom_editor.ui.widgets import sentence, tooltip, words
+from sparkloom_sim.document import group_of
+from sparkloom_sim.nodes import Port, Wire
 
 RADIUS = 6
 INSET = 11
-NOTE_LINES = 3
 LEAST_ZOOM_FOR_DETAIL = 0.58
+MUTED_OPACITY = 0.45
 Align = Qt.AlignmentFlag
 
 
 class NodeItem(AbstractNodeItem):  # type: ignore[misc]
     """One outline. When that changes, the item is replaced."""
 
-    def __init__(self, outline: Outline) -> None:
+    layer = 1
+
+    def __init__(self, outline: Outline, node: sl.Node) -> None:
         super().__init__()
         self.outline = outline
         self.problems: Sequence[sl.Diagnostic] = ()
-        self._note_height = 0
+        self.count: int | None = None  # of the live particles that pass through
+        self.is_solo = False
         self.inputs: dict[str, Socket] = {}
         self.outputs: dict[str, Socket] = {}
         for index, (input_, output) in enumerate(outline.rows):
@@ -38,119 +46,172 @@ class NodeItem(AbstractNodeItem):  # type: ignore[misc]
                 self.outputs[output.name] = Socket(
                     self, outline.id, output, QPointF(WIDTH, middle), is_input=False
                 )
+        self.setZValue(self.layer)
+        self.show_node(node)
+
+    def show_node(self, node: sl.Node) -> None:
+        self.node = node
+        self.go_to_place()
         self._describe()
 
-    @property
-    def sockets(self) -> list[Socket]:
-        return [*self.inputs.values(), *self.outputs.values()]
+    def go_to_place(self) -> None:
+        self.setPos(QPointF(*self.node.at or (0, 0)))
 
     def show_problems(self, problems: Sequence[sl.Diagnostic]) -> None:
         """The gravest shows at the foot of the node, and all of them in its tooltip."""
         problems = sorted(problems, key=lambda problem: problem.severity != "error")
-        if problems == list(self.problems):
-            return
-        self.prepareGeometryChange()
-        self.problems, self._note_height = problems, 0
-        if problems:
-            metrics = QFontMetrics(theme.font(10))
-            text = metrics.boundingRect(self._note_room().toRect(), Qt.TextFlag.TextWordWrap, self._note())
-            self._note_height = text.height() + 3 * PADDING
-        self._describe()
-        self.update()
+        if problems != list(self.problems):
+            self.problems = problems
+            self._describe()
+
+    def show_state(self, count: int | None, is_solo: bool) -> None:
+        if (count, is_solo) != (self.count, self.is_solo):
+            self.count, self.is_solo = count, is_solo
+            self.update()
 
     def _describe(self) -> None:
-        lines = [f"{self.outline.title}: {self.outline.id}", self.outline.help]
+        known = self.node.declaration
+        lines = [f"{type_label(self.node)}: {self.node.id}", known.help if known else ""]
         lines += [f"{problem.severity.capitalize()}: {problem.message}" for problem in self.problems]
         self.setToolTip(tooltip("\n".join(filter(None, lines))))
-
-    def _note(self) -> str:
-        room = int(self._note_room().width() * NOTE_LINES * 0.8)  # wrapping leaves the ends of lines empty
-        return QFontMetrics(theme.font(10)).elidedText(
-            sentence(self.problems[0].message), Qt.TextElideMode.ElideRight, room
-        )
-
-    def _note_room(self) -> QRectF:
-        return QRectF(24, self.outline.height + 1.5 * PADDING, WIDTH - 24 - PADDING, self._note_height)
+        self.update()
 
     def body(self) -> QRectF:
-        return QRectF(0, 0, WIDTH, self.outline.height + self._note_height)
+        return QRectF(0, 0, self.outline.width, self.outline.height)
 
     def boundingRect(self) -> QRectF:
         return self.body().adjusted(-2, -2, 2, 4)
 
-    def paint(self, painter: QPainter, *_: Any) -> None:
+    def card(self) -> QPainterPath:
         card = QPainterPath()
         card.addRoundedRect(self.body(), RADIUS, RADIUS)
-        painter.fillPath(card.translated(0, 3), theme.faded(theme.LINE, 0.7))
-        painter.fillPath(card, theme.RAISED)
-        badge = theme.badge(self.outline.family)
-        painter.fillPath(_band(card, 0, HEADER_HEIGHT), badge.colour)
-        if painter.worldTransform().m11() < LEAST_ZOOM_FOR_DETAIL:
-            self._paint_large_names(painter)
-        else:
-            self._paint_names(painter, badge.icon)
-        edge = QPen(theme.faded(theme.TEXT, 0.1), 1)
-        if self.problems:
-            self._paint_note(painter, card)
-            edge = QPen(theme.faded(theme.SEVERITIES[self.problems[0].severity], 0.6), 1)
-        painter.strokePath(card, QPen(theme.TEXT, 1.8) if self.isSelected() else edge)
+        return card
 
-    def _paint_names(self, painter: QPainter, icon: str) -> None:
+    def paint(self, painter: QPainter, *_: Any) -> None:
+        card, badge = self.card(), theme.badge(self.outline.family)
+        painter.fillPath(card.translated(0, 2), theme.faded(theme.LINE, 0.7))
+        painter.fillPath(card, theme.RAISED)
+        painter.fillPath(band(card, 0, HEADER_HEIGHT), theme.MUTED if self.node.muted else badge.colour)
+        edge = QPen(theme.faded(theme.TEXT, 0.14), 1)
+        is_near = painter.worldTransform().m11() >= LEAST_ZOOM_FOR_DETAIL
+        if is_near:
+            self._paint_header(painter, badge.icon)
+            painter.setOpacity(MUTED_OPACITY if self.node.muted else 1)
+            self._paint_rows(painter)
+        else:
+            self._paint_large_names(painter)
+        if self.problems:
+            painter.setOpacity(1)
+            self._paint_problem(painter, card)
+            edge = QPen(theme.SEVERITIES[self.problems[0].severity], 1)
+        elif is_near:
+            self._paint_summary(painter)
+        painter.setOpacity(1)
+        if self.isSelected():
+            edge = QPen(theme.TEXT, 2)
+        if self.node.muted:
+            edge.setDashPattern([4, 3])
+        painter.strokePath(card, edge)
+
+    def _paint_header(self, painter: QPainter, icon: str) -> None:
+        title, subtitle = node_names(self.node)
+        states = ["muted"] * self.node.muted + ["solo"] * self.is_solo
+        icon = "eye-off" if self.node.muted else "star" if self.is_solo else icon
         theme.icon(icon, theme.ON_BADGE).paint(painter, QRect(7, 11, 16, 16))
         room = QRectF(28, 4, WIDTH - 31, 16)
-        painter.setPen(Qt.GlobalColor.white)
+        painter.setPen(theme.ON_BADGE)
         painter.setFont(theme.font(12, bold=True))
-        if painter.fontMetrics().horizontalAdvance(self.outline.title) > room.width():
+        if painter.fontMetrics().horizontalAdvance(title) > room.width():
             painter.setFont(theme.font(11, bold=True))
-        _draw_elided(painter, room, self.outline.title, Align.AlignLeft)
+        draw_elided(painter, room, title, Align.AlignLeft)
         painter.setPen(theme.faded(theme.ON_BADGE, 0.85))
         painter.setFont(theme.font(11))
-        _draw_elided(painter, room.translated(0, 15), self.outline.id, Align.AlignLeft)
-        painter.setPen(theme.TEXT.darker(115))
+        draw_elided(painter, room.translated(0, 15), " · ".join([*states, subtitle]), Align.AlignLeft)
+
+    def _paint_rows(self, painter: QPainter) -> None:
+        known = self.node.declaration
         for index, (input_, output) in enumerate(self.outline.rows):
+            room = _row(index)
+            painter.setPen(theme.TEXT)
             if input_ and output and input_.name == output.name:
-                _draw_elided(painter, _row(index), words(input_.name), Align.AlignHCenter)
-                continue
-            half = _row(index).width() / 2 if input_ and output else 0
-            if input_:
-                _draw_elided(
-                    painter, _row(index).adjusted(0, 0, -half, 0), words(input_.name), Align.AlignLeft
+                draw_elided(painter, room, self._caption(output), Align.AlignHCenter)
+            elif (
+                input_
+                and known
+                and input_.name in known.params
+                and not self.inputs[input_.name].connected_pipes
+            ):
+                paint_value(painter, room, known.params[input_.name], self.node.params[input_.name])
+            else:
+                name = words(input_.name) if input_ else ""
+                taken = min(painter.fontMetrics().horizontalAdvance(name) + 4, room.width() / 2)
+                draw_elided(
+                    painter,
+                    room.adjusted(0, 0, taken - room.width(), 0) if output else room,
+                    name,
+                    Align.AlignLeft,
                 )
-            if output:
-                _draw_elided(
-                    painter, _row(index).adjusted(half, 0, 0, 0), words(output.name), Align.AlignRight
-                )
+                if output:
+                    draw_elided(
+                        painter, room.adjusted(taken, 0, 0, 0), self._caption(output), Align.AlignRight
+                    )
+
+    def _caption(self, output: Port) -> str:
+        if self.count is None or (output.wire, output.name) != (Wire.PARTICLES, "particles"):
+            return words(output.name)
+        return f"{self.count:,} alive" if self.count < 100_000 else f"{self.count // 1000:,}k alive"
+
+    def _foot(self) -> QRectF:
+        return QRectF(INSET, self.outline.height - FOOT_HEIGHT, WIDTH - 2 * INSET, FOOT_HEIGHT)
+
+    def _paint_summary(self, painter: QPainter) -> None:
+        foot = self._foot()
+        if self.outline.rows:
+            painter.fillRect(QRectF(1, foot.top(), WIDTH - 2, 1), theme.faded(theme.TEXT, 0.08))
+        if group_of(self.node):
+            painter.setPen(theme.DIM)
+            draw_elided(painter, foot, "Double-click to open", Align.AlignHCenter)
+        elif param := key_param(self.node, self.outline):
+            paint_value(painter, foot, param, self.node.params[param.name])
 
     def _paint_large_names(self, painter: QPainter) -> None:
         """From far away, only what can still be read."""
-        room = QRectF(6, 0, WIDTH - 10, HEADER_HEIGHT)
-        painter.setPen(Qt.GlobalColor.white)
+        title, subtitle = node_names(self.node)
+        painter.setPen(theme.ON_BADGE)
         painter.setFont(theme.font(18))
-        _draw_elided(painter, room, self.outline.title, Align.AlignHCenter)
-        if self.outline.rows:
-            painter.setPen(theme.DIM)
-            _draw_elided(painter, _row(0), self.outline.id, Align.AlignHCenter)
+        draw_elided(painter, QRectF(6, 0, WIDTH - 10, HEADER_HEIGHT), title, Align.AlignHCenter)
+        painter.setPen(theme.DIM)
+        draw_elided(painter, _row(0), subtitle, Align.AlignHCenter)
 
-    def _paint_note(self, painter: QPainter, card: QPainterPath) -> None:
-        severity, top = self.problems[0].severity, self.outline.height
-        colour = theme.SEVERITIES[severity]
-        painter.fillPath(_band(card, top, self._note_height), theme.faded(colour, 0.12))
-        theme.icon(theme.SEVERITY_ICONS[severity], colour).paint(painter, QRect(6, top + 5, 14, 14))
+    def _paint_problem(self, painter: QPainter, card: QPainterPath) -> None:
+        problem, foot = self.problems[0], self._foot()
+        colour = theme.SEVERITIES[problem.severity]
+        painter.fillPath(band(card, foot.top(), FOOT_HEIGHT), theme.faded(colour, 0.12))
+        sign = theme.icon(theme.SEVERITY_ICONS[problem.severity], colour)
+        sign.paint(painter, QRect(6, int(foot.top()) + 6, 14, 14))
         painter.setPen(colour)
         painter.setFont(theme.font(10))
-        painter.drawText(self._note_room(), Qt.TextFlag.TextWordWrap, self._note())
+        room = foot.adjusted(13, 0, 7, 0)
+        first, rest = _split_to_fit(painter, sentence(problem.message), room.width())
+        draw_elided(painter, room.translated(0, -6 if rest else 0), first, Align.AlignLeft)
+        draw_elided(painter, room.translated(0, 6), rest, Align.AlignLeft)
+
+
+def _split_to_fit(painter: QPainter, text: str, width: float) -> tuple[str, str]:
+    parts = text.split()
+    count = 1
+    while (
+        count < len(parts) and painter.fontMetrics().horizontalAdvance(" ".join(parts[: count + 1])) < width
+    ):
+        count += 1
+    return " ".join(parts[:count]), " ".join(parts[count:])
 
 
 def _row(index: int) -> QRectF:
     return QRectF(INSET, HEADER_HEIGHT + PADDING + index * ROW_HEIGHT, WIDTH - 2 * INSET, ROW_HEIGHT)
 
 
-def _band(card: QPainterPath, top: float, height: float) -> QPainterPath:
-    band = QPainterPath()
-    band.addRect(-1, top, WIDTH + 2, height)
-    return card.intersected(band)
-
-
-def _draw_elided(painter: QPainter, room: QRectF, text: str, align: Qt.AlignmentFlag) -> None:
-    shown = painter.fontMetrics().elidedText(text, Qt.TextElideMode.ElideRight, int(room.width()))
-    painter.drawText(room, align | Align.AlignVCenter, shown)
+def band(card: QPainterPath, top: float, height: float) -> QPainterPath:
+    strip = QPainterPath()
+    strip.addRect(-1, top, card.boundingRect().width() + 2, height)
+    return card.intersected(strip)

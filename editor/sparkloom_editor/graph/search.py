@@ -1,94 +1,117 @@
-"""Finding a node type by typing."""
+"""Adding a node by name, wired to whatever the gesture pointed at."""
 
-from PySide6.QtCore import Qt, Signal
-from PySide6.QtGui import QKeyEvent
-from PySide6.QtWidgets import QHeaderView, QLineEdit, QTreeWidget, QTreeWidgetItem, QWidget
+from collections.abc import Callable, Iterable
+from functools import partial
 
+from PySide6.QtCore import QPoint, QPointF
+
+import sparkloom_sim as sl
+from sparkloom_editor.document import Change, Document
+from sparkloom_editor.edits import connected, id_for, passes_on, port_for, spliced
+from sparkloom_editor.graph.canvas import Canvas
+from sparkloom_editor.graph.layout import Place, inserted, moved_clear, place_beside
+from sparkloom_editor.graph.outline import HEADER_HEIGHT, ROW_HEIGHT, WIDTH
+from sparkloom_editor.graph.wire_items import Socket
 from sparkloom_editor.ui import theme
-from sparkloom_editor.ui.widgets import Popup, column, label
-from sparkloom_sim.nodes import Family, NodeType, catalogue
+from sparkloom_editor.ui.chooser import Chooser, Option
+from sparkloom_sim.nodes import Family, NodeType, Wire
+from sparkloom_sim.nodes.grouping import GROUP_PREFIX, Boundary
 
-LIST_KEYS = (Qt.Key.Key_Up, Qt.Key.Key_Down, Qt.Key.Key_PageUp, Qt.Key.Key_PageDown)
-
-
-def search(query: str) -> list[type[NodeType]]:
-    """The types that hold every word of the query, best first. An empty query finds all, by family."""
-    terms = _words(query)
-    ranks = {kind: [_rank(kind, term) for term in terms] for kind in catalogue().values()}
-    found = [kind for kind in ranks if all(ranks[kind])]
-    families = list(Family)
-    return sorted(
-        found, key=lambda kind: (sum(ranks[kind]), _words(kind.label) != terms, families.index(kind.family))
-    )
+Kind = type[NodeType]
+Settle = Callable[[sl.Effect, str], sl.Effect]  # wires and places the node that was just added
 
 
-def _words(text: str) -> list[str]:
-    return text.casefold().replace("colour", "color").replace("colou", "colo").replace("_", " ").split()
+class NodeSearch(Chooser):
+    """The popup that lists node types."""
 
 
-def _rank(kind: type[NodeType], term: str) -> int:
-    """1 for the most telling place where a word starts with the term, and 0 if none does."""
-    name = _words(kind.label)
-    places = [name[:1], name, _words(" ".join(kind.synonyms)), _words(kind.family), _words(kind.help)]
-    return next(
-        (rank for rank, place in enumerate(places, 1) if any(word.startswith(term) for word in place)), 0
-    )
+def type_options(kinds: Iterable[Kind], choose: Callable[[Kind], object]) -> list[Option]:
+    return [
+        Option(
+            kind.label,
+            kind.family.value,
+            partial(choose, kind),
+            kind.help,
+            kind.synonyms,
+            theme.family_icon(kind.family),
+        )
+        for kind in kinds
+    ]
 
 
-class NodeSearch(Popup):
-    chosen = Signal(str)  # a node type
+class Adder:
+    def __init__(self, canvas: Canvas, document: Document) -> None:
+        self._canvas, self._document = canvas, document
 
-    def __init__(self, parent: QWidget) -> None:
-        super().__init__(parent)
-        self._found: list[type[NodeType]] = []
-        self.query = QLineEdit(placeholderText="Search for a node")
-        self.query.addAction(theme.icon("magnify", theme.DIM), QLineEdit.ActionPosition.LeadingPosition)
-        self.query.setFixedHeight(28)
-        self.query.textChanged.connect(self._list_matches)
-        self.results = QTreeWidget(columnCount=2, headerHidden=True, rootIsDecorated=False)
-        self.results.setFocusPolicy(Qt.FocusPolicy.NoFocus)
-        self.results.header().setStretchLastSection(False)
-        self.results.header().setSectionResizeMode(0, QHeaderView.ResizeMode.Stretch)
-        self.results.header().setSectionResizeMode(1, QHeaderView.ResizeMode.ResizeToContents)
-        self.results.currentItemChanged.connect(self._explain)
-        self.results.itemClicked.connect(self._choose)
-        self._help = label(tone="dim", wrap=True)
-        self._help.setFixedHeight(48)
-        self._help.setAlignment(Qt.AlignmentFlag.AlignTop)
-        self.setLayout(column(self.query, self.results, self._help, margin=8))
-        self.setFixedSize(340, 360)
-        self._list_matches("")
-        self.query.setFocus()
+    def search_at(self, point: QPoint) -> None:
+        self._search(point, "Search for a node", self._kinds(), self.centred_on(point), moved_clear)
 
-    def _list_matches(self, query: str) -> None:
-        self.results.clear()
-        self._found = search(query)
-        for kind in self._found:
-            badge = theme.badge(kind.family)
-            item = QTreeWidgetItem(self.results, [kind.label, kind.family.value])
-            item.setIcon(0, theme.icon(badge.icon, badge.colour.lighter(160)))
-            item.setForeground(1, theme.DIM)
-            item.setTextAlignment(1, Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter)
-        self.results.setCurrentIndex(self.results.model().index(0, 0))
-        self._explain()
+    def search_into(self, link: sl.Link, point: QPoint) -> None:
+        wire = self._document.graph.wire(link)
+        kinds = _values_first(wire, [kind for kind in self._kinds() if passes_on(kind, wire)])
+        if not kinds:
+            self.search_at(point)
+            return
+        place = place_beside(self._document.graph, link.source, 1)
+        self._search(point, "Search for a node to insert", kinds, place, partial(inserted, link=link))
 
-    def _current(self) -> type[NodeType] | None:
-        index = self.results.currentIndex()
-        return self._found[index.row()] if index.isValid() else None
+    def search_from(self, anchor: Socket, point: QPoint) -> None:
+        """For a new wire that was let go over nothing."""
+        wire, held, is_input = anchor.port.wire, (anchor.node_id, anchor.port.name), anchor.is_input
+        was_feeding = [
+            item.link for item in anchor.connected_pipes if wire is Wire.PARTICLES and not is_input
+        ]
 
-    def _explain(self) -> None:
-        kind = self._current()
-        self._help.setText(kind.help if kind else "No node matches.")
+        def join(graph: sl.Effect, node_id: str) -> sl.Effect:
+            kind = graph.node_types[graph.node(node_id).type]
+            if was_feeding and passes_on(kind, wire):  # rather than cut off the rest of the stream
+                return moved_clear(spliced(graph, node_id, was_feeding[0]), node_id)
+            end = node_id, port_for(kind, wire, is_input=not is_input) or ""
+            return moved_clear(
+                connected(graph, sl.Link(*end, *held) if is_input else sl.Link(*held, *end)), node_id
+            )
 
-    def _choose(self) -> None:
-        if kind := self._current():
-            self.close()
-            self.chosen.emit(kind.type)
+        kinds = _values_first(
+            wire, [kind for kind in self._kinds() if port_for(kind, wire, is_input=not is_input)]
+        )
+        corner = self._canvas.mapToScene(point) - QPointF(WIDTH * is_input, HEADER_HEIGHT + ROW_HEIGHT / 2)
+        prompt = f"Search for a node that {'gives' if is_input else 'takes'} {wire}"
+        self._search(point, prompt, kinds, (corner.x(), corner.y()), join)
 
-    def keyPressEvent(self, event: QKeyEvent) -> None:
-        if event.key() in (Qt.Key.Key_Return, Qt.Key.Key_Enter):
-            self._choose()
-        elif event.key() in LIST_KEYS:
-            self.results.keyPressEvent(event)
-        else:
-            super().keyPressEvent(event)
+    def centred_on(self, point: QPoint) -> Place:
+        corner = self._canvas.mapToScene(point) - QPointF(WIDTH, HEADER_HEIGHT) / 2
+        return round(corner.x()), round(corner.y())
+
+    def add(self, place: Place, kind: Kind, settle: Settle = moved_clear, **params: object) -> bool:
+        node_id = id_for(self._document.graph, kind)
+        return self.bring(
+            f"Add {kind.label}",
+            lambda graph: settle(graph.with_node(node_id, kind.type, place, **params), node_id),
+        )
+
+    def bring(self, label: str, change: Change) -> bool:
+        """Makes an edit, then selects and shows the nodes that it added."""
+        before = self._document.graph.by_id
+        if not self._document.edit_graph(label, change):
+            return False
+        self._document.select_local(self._document.graph.by_id.keys() - before.keys())
+        self._canvas.setFocus()
+        self._canvas.reveal(self._canvas.area_of(self._canvas.selected_nodes()))
+        return True
+
+    def _kinds(self) -> list[Kind]:
+        """A group's ports are offered only inside one, and no group is offered inside itself."""
+        entered = [GROUP_PREFIX + name for name in self._document.group_names]
+        return [
+            kind
+            for kind in self._document.graph.node_types.values()
+            if kind.type not in entered and (entered or not issubclass(kind, Boundary))
+        ]
+
+    def _search(self, point: QPoint, prompt: str, kinds: list[Kind], place: Place, settle: Settle) -> None:
+        popup = NodeSearch(self._canvas, prompt, type_options(kinds, partial(self.add, place, settle=settle)))
+        popup.open_at(self._canvas.viewport().mapToGlobal(point) - QPoint(40, 20))
+
+
+def _values_first(wire: Wire, kinds: list[Kind]) -> list[Kind]:
+    return sorted(kinds, key=lambda kind: wire is Wire.VALUES and kind.family is not Family.VALUE)

@@ -1,119 +1,118 @@
 """The graph panel. It mirrors the document, and turns each gesture into an edit of it."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from functools import partial
 
-from PySide6.QtCore import QLineF, QPoint, QPointF, QRectF, QSignalBlocker, Qt
-from PySide6.QtGui import QContextMenuEvent, QKeyEvent, QKeySequence, QMouseEvent
+from PySide6.QtCore import QLineF, QPoint, QSignalBlocker, Qt, Signal
+from PySide6.QtGui import QContextMenuEvent, QKeyEvent, QMouseEvent
 from PySide6.QtWidgets import QApplication
 
 import sparkloom_sim as sl
 from sparkloom_editor.document import Document
 from sparkloom_editor.edits import disconnected
+from sparkloom_editor.graph.annotation_items import AnnotationItem
 from sparkloom_editor.graph.canvas import Canvas
-from sparkloom_editor.graph.layout import free_place, tidied
 from sparkloom_editor.graph.mirror import Mirror
+from sparkloom_editor.graph.moving import NodeDrag, Resize
 from sparkloom_editor.graph.node_item import NodeItem
-from sparkloom_editor.graph.outline import HEADER_HEIGHT, WIDTH
-from sparkloom_editor.graph.search import NodeSearch
+from sparkloom_editor.graph.search import Adder
 from sparkloom_editor.graph.wire_items import Socket, WireItem
 from sparkloom_editor.graph.wiring import WireDrag
-from sparkloom_editor.ui.widgets import command, float_over, label, passing_menu, tool_card
+from sparkloom_editor.ui.widgets import float_over, label
 
+LEGIBLE_ZOOM = 0.72
 EMPTY_HINT = "Press Tab to add a node. An effect starts with an Emitter and ends in Sprites."
 
 
 class GraphView(Canvas):
+    node_opened = Signal()  # the selected node was double-clicked
+    menu_wanted = Signal(QPoint)
+    picked = Signal()  # the selected items changed, wires included
+
     def __init__(self, document: Document) -> None:
         super().__init__()
         self._document = document
         self.mirror = Mirror(self.scene())
+        self.adder = Adder(self, document)
         self._grip: tuple[QPoint, Socket, WireItem | None] | None = None  # a press that may become a drag
         self._drag: WireDrag | None = None
+        self._node_drag: NodeDrag | None = None
+        self._resize: Resize | None = None
+        self._raised: list[NodeItem] = []
+        self._counts: Mapping[str, int] = {}
         self.setMinimumHeight(140)
         self.setStatusTip(
-            "Tab adds a node. Drag between ports to wire. Middle-drag or Alt+drag pans, and the wheel zooms."
+            "Tab adds a node, and so does dropping a wire on empty space. Drop a node on a wire to insert it."
+            " Middle-drag or Alt+drag pans."
         )
-
-        self.add_action = command(self, "&Add Node…", self._search_at_pointer, "Tab", "Shift+A", icon="plus")
-        self.delete_action = command(self, "&Delete", self._delete_selected, "Del", "Backspace")
-        self.select_all_action = command(
-            self, "Select &All", self._select_all, QKeySequence.StandardKey.SelectAll
-        )
-        self.tidy_action = command(self, "&Tidy Graph", self._tidy, "Ctrl+L", icon="sitemap-outline")
-        self.frame_action = command(self, "Frame &Graph", self.frame_all, "A", icon="fit-to-screen-outline")
-        corner = Qt.AlignmentFlag.AlignBottom | Qt.AlignmentFlag.AlignRight
-        float_over(self, tool_card(self.add_action, self.tidy_action, self.frame_action), corner)
         self._hint = label(EMPTY_HINT, "dim")
         self._hint.setAttribute(Qt.WidgetAttribute.WA_TransparentForMouseEvents)
         float_over(self, self._hint, Qt.AlignmentFlag.AlignCenter)
 
         self.scene().selectionChanged.connect(self._report_selection)
         self.connection_sliced.connect(self._cut)
-        document.changed.connect(self._reconcile)
+        document.graph_changed.connect(self._reconcile)
         document.selection_changed.connect(self._show_selection)
-        document.opened.connect(self.frame_all)
-        self._show_selection()
+        document.solo_changed.connect(self._show_states)
+        document.opened.connect(self._frame_legibly)
+        document.scope_changed.connect(self.frame_all)
 
     def show_problems(self, problems: Sequence[sl.Diagnostic]) -> None:
         self.mirror.show_problems(problems)
 
+    def show_counts(self, counts: Mapping[str, int]) -> None:
+        self._counts = counts
+        self._show_states()
+
     def frame_all(self) -> None:
-        area = QRectF()
-        for item in self.mirror.nodes.values():
-            area |= item.sceneBoundingRect()
-        self.frame(area)
+        self.frame(self.area_of(self.mirror.nodes.values()))
+
+    def _frame_legibly(self) -> None:
+        self.frame(self.area_of(self.mirror.nodes.values()), LEGIBLE_ZOOM)
+
+    def selected_links(self) -> list[sl.Link]:
+        return [item.link for item in self.selected_pipes()]
+
+    def _show_states(self) -> None:
+        self.mirror.show_states(self._counts, set(map(self._document.local_id, self._document.solo)))
 
     def _reconcile(self) -> None:
-        self._abandon_wire()
+        self._abandon_drags()
         with QSignalBlocker(self.scene()):
-            self.mirror.show(self._document.effect)
+            self.mirror.show(self._document.graph)
         self._show_selection()
         self._hint.setVisible(not self.mirror.nodes)
 
     def _show_selection(self) -> None:
+        items = self.mirror.nodes
+        wanted = [items[node_id] for node_id in self._document.selected if node_id in items]
         with QSignalBlocker(self.scene()):
-            for node_id, item in self.mirror.nodes.items():
-                item.setSelected(node_id in self._document.selection)
-                item.setZValue(2 if item.isSelected() else 1)
-        self.delete_action.setEnabled(bool(self.scene().selectedItems()))
+            for item in {*self._raised, *self.selected_nodes()}.difference(wanted):
+                item.setSelected(False)
+                item.setZValue(item.layer)
+            for item in wanted:
+                item.setSelected(True)
+                item.setZValue(item.layer + 0.5)
+        self._raised = wanted
+        self.picked.emit()
 
     def _report_selection(self) -> None:
-        self._document.select(node_id for node_id, item in self.mirror.nodes.items() if item.isSelected())
-        self._show_selection()
-
-    def _select_all(self) -> None:
-        self._document.select(self._document.effect.by_id)
-
-    def _delete_selected(self) -> None:
-        links = [link for link, item in self.mirror.wires.items() if item.isSelected()]
-        self._document.edit(
-            "Delete", lambda effect: disconnected(effect, links).without_nodes(self._document.selection)
-        )
+        self._document.select_local(item.node.id for item in self.selected_nodes())
+        self.picked.emit()
 
     def _cut(self, ends: list[list[Socket]]) -> None:
         links = [sl.Link(out.node_id, out.port.name, into.node_id, into.port.name) for into, out in ends]
-        self._document.edit("Cut Wires", partial(disconnected, links=links))
+        self._document.edit_graph("Cut Wires", partial(disconnected, links=links))
 
-    def _tidy(self) -> None:
-        self._document.edit("Tidy Graph", tidied)
-        self.frame_all()
+    def wire_at(self, point: QPoint) -> WireItem | None:
+        return None if self.item_at(point, NodeItem) else self.item_at(point, WireItem)
 
-    def _search_at_pointer(self) -> None:
-        self._search(self.pointer() or self.rect().center())
-
-    def _search(self, point: QPoint) -> None:
-        popup = NodeSearch(self)
-        popup.chosen.connect(partial(self._add, self.mapToScene(point) - QPointF(WIDTH, HEADER_HEIGHT) / 2))
-        popup.open_at(self.viewport().mapToGlobal(point) - QPoint(40, 20))
-
-    def _add(self, corner: QPointF, node_type: str) -> None:
-        node_id = self._document.effect.unused_id(node_type)
-        place = free_place(self._document.effect, (corner.x(), corner.y()))
-        if self._document.edit("Add Node", lambda effect: effect.with_node(node_id, node_type, place)):
-            self._document.select([node_id])
-            self.setFocus()
-            self.reveal(self.mirror.nodes[node_id].sceneBoundingRect())
+    def search(self, point: QPoint) -> None:
+        """Offers nodes to add at a point, or to insert if a wire is there."""
+        if (wire := self.wire_at(point)) and wire.link:
+            self.adder.search_into(wire.link, point)
+        else:
+            self.adder.search_at(point)
 
     def _grip_at(self, point: QPoint) -> tuple[QPoint, Socket, WireItem | None] | None:
         """A port starts a new wire. A wire, or an input with just one, gives up its nearer end."""
@@ -121,80 +120,93 @@ class GraphView(Canvas):
             if socket.is_input and len(socket.connected_pipes) == 1:
                 return point, socket.connected_pipes[0].output_port, socket.connected_pipes[0]
             return point, socket, None
-        if (wire := self.item_at(point, WireItem)) and not self.item_at(point, NodeItem):
+        if wire := self.wire_at(point):
             at = self.mapToScene(point)
-            return (
-                point,
-                max(wire.input_port, wire.output_port, key=lambda end: QLineF(end.centre(), at).length()),
-                wire,
-            )
+            far = max(wire.input_port, wire.output_port, key=lambda end: QLineF(end.centre(), at).length())
+            return point, far, wire
         return None
 
-    def _abandon_wire(self) -> None:
-        if self._drag:
-            self._drag.cancel()
-        self._drag = self._grip = None
+    def _corner_at(self, point: QPoint) -> AnnotationItem | None:
+        item = self.item_at(point, NodeItem)
+        if isinstance(item, AnnotationItem) and item.grip().contains(self.mapToScene(point) - item.pos()):
+            return item
+        return None
+
+    def _abandon_drags(self) -> None:
+        for drag in (self._drag, self._node_drag):
+            if drag:
+                drag.cancel()
+        if self._node_drag and (grabber := self.scene().mouseGrabberItem()):
+            grabber.ungrabMouse()
+        self._drag = self._grip = self._node_drag = None
 
     def mousePressEvent(self, event: QMouseEvent) -> None:
-        point = event.position().toPoint()
-        self._abandon_wire()
-        if event.button() == Qt.MouseButton.LeftButton and not event.modifiers():
+        point, is_left = event.position().toPoint(), event.button() == Qt.MouseButton.LeftButton
+        self._abandon_drags()
+        if is_left and not event.modifiers():
+            if corner := self._corner_at(point):
+                self._resize = Resize(self._document, corner, self.mapToScene(point))
+                return
             self._grip = self._grip_at(point)
         if not (self._grip and self.item_at(point, Socket)):
             super().mousePressEvent(event)
+        if is_left and isinstance(self.scene().mouseGrabberItem(), NodeItem):
+            self._node_drag = NodeDrag(self._document, self.mirror)
 
     def mouseMoveEvent(self, event: QMouseEvent) -> None:
-        if self._grip is None:
+        point = event.position().toPoint()
+        if self._resize:
+            self._resize.to(self.mapToScene(point), dragging=True)
+        elif self._grip:
+            start, anchor, lifted = self._grip
+            if (
+                self._drag is None
+                and (point - start).manhattanLength() > QApplication.startDragDistance() / 2
+            ):
+                self._drag = WireDrag(self, self._document, anchor, lifted, self.adder.search_from)
+            if self._drag:
+                self._drag.move(point)
+        else:
             super().mouseMoveEvent(event)
-            return
-        point, (start, anchor, lifted) = event.position().toPoint(), self._grip
-        if self._drag is None and (point - start).manhattanLength() > QApplication.startDragDistance() / 2:
-            self._drag = WireDrag(self, self._document, anchor, lifted)
-        if self._drag:
-            self._drag.move(point)
+            if self._node_drag:
+                self._node_drag.move()
 
     def mouseReleaseEvent(self, event: QMouseEvent) -> None:
-        drag, self._drag, self._grip = self._drag, None, None
+        point, drag, node_drag, resize = event.position().toPoint(), self._drag, self._node_drag, self._resize
+        self._drag = self._grip = self._node_drag = self._resize = None
         super().mouseReleaseEvent(event)
-        if drag:
-            self._unselect_wires()
-            drag.drop(event.position().toPoint())
-        elif moved := self._moved_nodes():
-            self._document.edit("Move Nodes", lambda effect: effect.with_positions(moved))
-
-    def _unselect_wires(self) -> None:
-        for item in self.mirror.wires.values():
-            item.setSelected(False)
-
-    def _moved_nodes(self) -> dict[str, tuple[float, float]]:
-        effect, items = self._document.effect, self.mirror.nodes
-        moved = [node.id for node in effect.nodes if items[node.id].pos() != QPointF(*node.at or (0, 0))]
-        return {node_id: (round(items[node_id].x()), round(items[node_id].y())) for node_id in moved}
+        if resize:
+            resize.to(self.mapToScene(point), dragging=False)
+        elif drag:
+            for item in self.selected_pipes():
+                item.setSelected(False)
+            drag.drop(point)
+        elif node_drag:
+            node_drag.drop()
 
     def mouseDoubleClickEvent(self, event: QMouseEvent) -> None:
-        point = event.position().toPoint()
-        if event.button() == Qt.MouseButton.LeftButton and not self.items(point):
-            self._search(point)
-        else:
+        point, node = event.position().toPoint(), self.item_at(event.position().toPoint(), NodeItem)
+        if event.button() != Qt.MouseButton.LeftButton or event.modifiers() or self.item_at(point, Socket):
             self.mousePressEvent(event)
+        elif node:
+            self._document.select_local([node.node.id])
+            self.node_opened.emit()
+        else:
+            self.search(point)
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
-        if event.key() == Qt.Key.Key_Escape and self._drag:
-            self._abandon_wire()
-        elif event.key() == Qt.Key.Key_Escape:
-            self.scene().clearSelection()
-        else:
+        if event.key() != Qt.Key.Key_Escape:
             super().keyPressEvent(event)
+        elif self._drag or self._node_drag:
+            self._abandon_drags()
+        else:
+            self.scene().clearSelection()
 
     def contextMenuEvent(self, event: QContextMenuEvent) -> None:
         self.RMB_state = False
         under = self.item_at(event.pos(), NodeItem) or self.item_at(event.pos(), WireItem)
-        if under and not under.isSelected():
+        if not (under and under.isSelected()):
             self.scene().clearSelection()
+        if under:
             under.setSelected(True)
-        menu = passing_menu(self)
-        menu.addAction(self.add_action.text(), partial(self._search, event.pos()))
-        menu.addAction(self.delete_action)
-        menu.addSeparator()
-        menu.addActions([self.select_all_action, self.tidy_action, self.frame_action])
-        menu.popup(event.globalPos())
+        self.menu_wanted.emit(event.pos())

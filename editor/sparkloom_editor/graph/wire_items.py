@@ -65,6 +65,7 @@ class WireItem(PipeItem):  # type: ignore[misc]
         super().__init__()
         self.wire, self.link = wire, link
         self.is_wrong = False
+        self.is_target = False  # a node that is dropped now goes into it
         self.setCacheMode(QGraphicsItem.CacheMode.NoCache)  # a long wire would fill a huge pixmap
 
     def shape(self) -> QPainterPath:
@@ -82,7 +83,8 @@ class WireItem(PipeItem):  # type: ignore[misc]
 
     def paint(self, painter: QPainter, *_: Any) -> None:
         colour = theme.SEVERITIES["error"] if self.is_wrong else theme.WIRES[self.wire]
-        pen = QPen(theme.TEXT if self.isSelected() else colour, LINE_WIDTHS[self.wire] + self.active())
+        width = LINE_WIDTHS[self.wire] + self.active() + self.isSelected() + 3 * self.is_target
+        pen = QPen(theme.TEXT if self.isSelected() or self.is_target else colour, width)
         if self.wire is Wire.EVENTS:
             pen.setDashPattern([3, 3])
         painter.strokePath(self.path(), pen)

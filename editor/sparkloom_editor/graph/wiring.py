@@ -1,5 +1,6 @@
 """Dragging a wire, from the press to the edit that it makes."""
 
+from collections.abc import Callable
 from functools import partial
 from itertools import groupby
 
@@ -12,6 +13,7 @@ from sparkloom_editor.edits import connected
 from sparkloom_editor.graph.canvas import Canvas
 from sparkloom_editor.graph.node_item import NodeItem
 from sparkloom_editor.graph.wire_items import Socket, WireItem
+from sparkloom_editor.ui.spelling import node_names, param_label
 from sparkloom_editor.ui.widgets import literal, passing_menu
 from sparkloom_sim.nodes import Wire
 
@@ -21,8 +23,16 @@ MOST_IN_FLAT_MENU = 12
 class WireDrag:
     """A wire held at `anchor`. `lifted` is the wire whose other end was picked up, if it is not new."""
 
-    def __init__(self, canvas: Canvas, document: Document, anchor: Socket, lifted: WireItem | None) -> None:
+    def __init__(
+        self,
+        canvas: Canvas,
+        document: Document,
+        anchor: Socket,
+        lifted: WireItem | None,
+        search: Callable[[Socket, QPoint], None],
+    ) -> None:
         self._canvas, self._document, self._anchor, self._lifted = canvas, document, anchor, lifted
+        self._search = search
         self._item = WireItem(anchor.port.wire)
         self._item.setZValue(10)
         canvas.scene().addItem(self._item)
@@ -46,13 +56,15 @@ class WireDrag:
         self.cancel()
         socket, node = self._socket_at(point), self._canvas.item_at(point, NodeItem)
         if socket:
-            self._document.edit("Connect", partial(self._joined, socket=socket))
+            self._document.edit_graph("Connect", partial(self._joined, socket=socket))
         elif self._canvas.item_at(point, Socket) or (node and node.outline.id == self._anchor.node_id):
             return  # back where it started
         elif node:
             self._drop_on_body(node, point)
+        elif self._lifted:
+            self._document.edit_graph("Disconnect", self._without_lifted)
         else:
-            self._document.edit("Disconnect", self._without_lifted)
+            self._search(self._anchor, point)
 
     def _socket_at(self, point: QPoint) -> Socket | None:
         """The port under the pointer, or else the first that could take the wire on the node under it."""
@@ -69,7 +81,7 @@ class WireDrag:
 
     def _fits(self, socket: Socket) -> bool:
         try:
-            self._joined(self._document.effect, socket)
+            self._joined(self._document.graph, socket)
         except sl.EffectError:
             return False
         return True
@@ -97,18 +109,22 @@ class WireDrag:
             menu.popup(self._canvas.viewport().mapToGlobal(point))
         else:
             side = "output" if self._anchor.is_input else "input"
-            self._document.refused.emit(f"{item.outline.title} has no {side} for {self._anchor.port.wire}.")
+            self._document.refused.emit(
+                f"{node_names(item.node)[0]} has no {side} for {self._anchor.port.wire}."
+            )
 
     def _parameter_menu(self, node_id: str) -> QMenu | None:
         """The node's value inputs and the parameters that take a wire. None if there are none."""
-        node = self._document.effect.node(node_id)
+        node = self._document.graph.node(node_id)
         if (known := node.declaration) is None:
             return None
-        relevant = known.relevant(node.params, self._document.effect.wired_inputs(node_id))
+        relevant = known.relevant(node.params, self._document.graph.wired_inputs(node_id))
         choices = [
             ("", port.name, port.name.capitalize()) for port in known.inputs if port.wire is Wire.VALUES
         ]
-        choices += [(param.group, param.name, param.label) for param in relevant if "wire" in param.modes]
+        choices += [
+            (param.group, param.name, param_label(param)) for param in relevant if "wire" in param.modes
+        ]
         if not choices:
             return None
         groups = list(dict.fromkeys(group for group, _, _ in choices))
@@ -119,5 +135,5 @@ class WireDrag:
             section = menu.addMenu(literal(group)) if group and len(choices) > MOST_IN_FLAT_MENU else menu
             for _, name, label in members:
                 change = partial(self._ending_at, node_id=node_id, port=name)
-                section.addAction(label, partial(self._document.edit, "Connect", change))
+                section.addAction(literal(label), partial(self._document.edit_graph, "Connect", change))
         return menu

@@ -1,17 +1,14 @@
 """A colour's field, and the picker that opens from it."""
 
 from collections.abc import Sequence
-from functools import cache, partial
+from functools import partial
 
 from PySide6.QtCore import QPointF, QRectF, Qt, Signal
 from PySide6.QtGui import (
-    QBrush,
     QColor,
     QHideEvent,
-    QImage,
     QLinearGradient,
     QMouseEvent,
-    QPainter,
     QPaintEvent,
     QPen,
 )
@@ -19,45 +16,8 @@ from PySide6.QtWidgets import QAbstractButton, QWidget
 
 from sparkloom_editor.inspector.field import TextField
 from sparkloom_editor.ui import theme
+from sparkloom_editor.ui.painting import DARK_CHEQUER, blend, from_qt, paint_swatch, to_qt
 from sparkloom_editor.ui.widgets import Popup, column, commit_typing, smooth_painter
-from sparkloom_sim.params import colour_channels
-
-# The same in every theme, since effects are mostly seen against the dark.
-DARK_CHEQUER, LIGHT_CHEQUER = QColor("#15161a"), QColor("#454b5a")
-
-
-def to_qt(colour: str) -> QColor:
-    return QColor.fromRgbF(*colour_channels(colour))
-
-
-def from_qt(colour: QColor) -> str:
-    return f"{colour.name()}{colour.alpha():02x}"
-
-
-@cache
-def _chequers() -> QImage:
-    tile = QImage(12, 12, QImage.Format.Format_RGB32)
-    tile.fill(DARK_CHEQUER)
-    with QPainter(tile) as painter:
-        painter.fillRect(0, 0, 6, 6, LIGHT_CHEQUER)
-        painter.fillRect(6, 6, 6, 6, LIGHT_CHEQUER)
-    return tile
-
-
-def paint_swatch(painter: QPainter, box: QRectF, *layers: QBrush | QColor | QLinearGradient) -> None:
-    """Paints over chequers, which show through wherever the layers are not opaque."""
-    painter.setPen(Qt.PenStyle.NoPen)
-    for layer in (QBrush(_chequers()), *layers):
-        painter.setBrush(layer)
-        painter.drawRoundedRect(box, theme.RADIUS, theme.RADIUS)
-
-
-def blend(colours: Sequence[QColor], *, upwards: bool = False) -> QLinearGradient:
-    """Evenly spaced colours across whatever shape is painted."""
-    gradient = QLinearGradient(0, 1, 0, 0) if upwards else QLinearGradient(0, 0, 1, 0)
-    gradient.setCoordinateMode(QLinearGradient.CoordinateMode.ObjectMode)
-    gradient.setStops([(index / (len(colours) - 1), colour) for index, colour in enumerate(colours)])
-    return gradient
 
 
 class Pad(QWidget):

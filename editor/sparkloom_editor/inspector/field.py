@@ -1,16 +1,15 @@
 """What every editor of a value has in common, and the ones that are a single stock widget."""
 
 from collections.abc import Sequence
-from pathlib import Path
 from typing import Any
 
-from PySide6.QtCore import QPointF, QRect, QSize, Qt, Signal
+from PySide6.QtCore import QEvent, QObject, QPointF, QRect, QSignalBlocker, QSize, Qt, Signal
 from PySide6.QtGui import QFocusEvent, QKeyEvent, QPaintEvent, QPen, QWheelEvent
 from PySide6.QtWidgets import (
     QAbstractButton,
     QComboBox,
-    QFileDialog,
     QLineEdit,
+    QPlainTextEdit,
     QPushButton,
     QSizePolicy,
     QStyledItemDelegate,
@@ -18,12 +17,15 @@ from PySide6.QtWidgets import (
 )
 
 from sparkloom_editor.ui import theme
-from sparkloom_editor.ui.widgets import command, literal, row, smooth_painter, tool_button, tooltip, words
+from sparkloom_editor.ui.widgets import literal, row, smooth_painter, tooltip, words
 from sparkloom_sim.nodes import Wire
 
 
 class Field(QWidget):
-    """Shows a value and proposes new ones. It shows a proposal only once its owner calls `display`."""
+    """Shows a value and proposes new ones. It shows a proposal only once its owner calls `display`.
+
+    Its `actions()` become buttons beside its label.
+    """
 
     edited = Signal(object, bool)  # the value, and whether a drag goes on
 
@@ -88,26 +90,36 @@ class TextField(Field):
         self.edited.emit(text, False)
 
 
-class AssetField(TextField):
+class ParagraphsField(Field):
+    """It shows as it is typed, and all that is typed before leaving it counts as one drag."""
+
     is_wide = True
 
-    def __init__(self, suffixes: Sequence[str]) -> None:
+    def __init__(self) -> None:
         super().__init__()
-        self._patterns = " ".join(f"*.{suffix.lstrip('.')}" for suffix in suffixes)
-        self.entry.setPlaceholderText("No file")
-        self._row.addWidget(
-            tool_button(command(self, "Choose a File", self._browse, icon="folder-open-outline"))
-        )
+        self.entry = QPlainTextEdit(tabChangesFocus=True)
+        self.entry.setFixedHeight(120)
+        self.entry.textChanged.connect(self._propose)
+        self.entry.installEventFilter(self)
+        self._is_typing = False
+        self.setFocusProxy(self.entry)
+        self.setLayout(row(self.entry))
 
     def display(self, value: str) -> None:
-        super().display(value)
-        self.entry.end(False)  # the name matters more than the folders
+        if value != self.entry.toPlainText():
+            with QSignalBlocker(self.entry):
+                self.entry.setPlainText(value)
 
-    def _browse(self) -> None:
-        folder = str(Path(self.entry.text()).parent)
-        path, _ = QFileDialog.getOpenFileName(self, "Choose a File", folder, f"Files ({self._patterns})")
-        if path:
-            self._propose(path)
+    def _propose(self, *, dragging: bool = True) -> None:
+        self._is_typing = dragging
+        self.edited.emit(self.entry.toPlainText(), dragging)
+
+    def eventFilter(self, watched: QObject, event: QEvent) -> bool:
+        if event.type() == QEvent.Type.FocusOut and self._is_typing:
+            self._propose(dragging=False)
+        elif isinstance(event, QKeyEvent) and event.key() == Qt.Key.Key_Escape:
+            self.entry.clearFocus()
+        return False
 
 
 class Dropdown(QComboBox):
@@ -163,7 +175,7 @@ class Switch(QAbstractButton):
                 painter.setPen(QPen(theme.TEXT))
             painter.drawRoundedRect(track, radius, radius)
             painter.setPen(Qt.PenStyle.NoPen)
-            painter.setBrush(theme.CANVAS if self.isChecked() else theme.DIM)
+            painter.setBrush(theme.PANEL if self.isChecked() else theme.DIM)
             painter.drawEllipse(knob, radius - 3, radius - 3)
 
 

@@ -3,14 +3,23 @@
 from enum import Enum
 from typing import Any
 
+from sparkloom_editor.inspector.assets import AssetField
 from sparkloom_editor.inspector.colours import ColourField
 from sparkloom_editor.inspector.compound import RangeField, VectorField
 from sparkloom_editor.inspector.curve import CurveCanvas
-from sparkloom_editor.inspector.field import AssetField, ChoiceField, Field, TextField, ToggleField, WireField
+from sparkloom_editor.inspector.field import (
+    ChoiceField,
+    Field,
+    ParagraphsField,
+    TextField,
+    ToggleField,
+    WireField,
+)
 from sparkloom_editor.inspector.gradient import GradientCanvas
 from sparkloom_editor.inspector.keys import KeyframesField, PointsField
 from sparkloom_editor.inspector.numbers import NumberField, Scale
 from sparkloom_sim import params
+from sparkloom_sim.nodes.annotations import Paragraphs
 from sparkloom_sim.params import Key, Keys, Param, Range
 
 
@@ -20,7 +29,7 @@ class Form(Enum):
     CONSTANT = ("", "Constant", "circle-small")
     RANGE = ("range", "Random Range", "dice-5-outline")
     KEYS = ("keys", "Keyframes", "rhombus")
-    WIRE = ("wire", "Wire From", "transit-connection-horizontal")
+    WIRE = ("wire", "Wire From…", "transit-connection-horizontal")
 
     def __init__(self, mode: str, label: str, icon: str) -> None:
         self.mode, self.label, self.icon = mode, label, icon
@@ -79,7 +88,9 @@ def _constant_field(param: Param[Any]) -> Field:
         case params.Toggle():
             return ToggleField()
         case params.Asset():
-            return AssetField(param.suffixes)
+            return AssetField(param)
+        case Paragraphs():
+            return ParagraphsField()
     return TextField()
 
 

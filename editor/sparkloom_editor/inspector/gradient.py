@@ -1,15 +1,16 @@
 """The bar of a gradient, or of a keyframed colour."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 
 from PySide6.QtCore import QPointF, QRectF
-from PySide6.QtGui import QColor, QPaintEvent, QPen, QPolygonF
+from PySide6.QtGui import QPaintEvent, QPen, QPolygonF
 
-from sparkloom_editor.inspector.colours import blend, from_qt, paint_swatch, to_qt
 from sparkloom_editor.inspector.key_canvas import KeyCanvas
+from sparkloom_editor.inspector.presets import GRADIENTS
 from sparkloom_editor.ui import theme
+from sparkloom_editor.ui.painting import blend, colour_of, from_qt, paint_swatch, sample, to_qt
 from sparkloom_editor.ui.widgets import smooth_painter
-from sparkloom_sim.params import Key, colour_channels
+from sparkloom_sim.params import Key
 
 MARKER = [QPointF(0, -10), QPointF(6, -4), QPointF(6, 7), QPointF(-6, 7), QPointF(-6, -4)]
 
@@ -22,11 +23,11 @@ class GradientCanvas(KeyCanvas):
     def plot(self) -> QRectF:
         return self.rect().toRectF().adjusted(7, 0, -7, -18)
 
-    def channels(self, value: str) -> Sequence[float]:
-        return colour_channels(value)
+    def presets(self) -> Mapping[str, tuple[Key, ...]]:
+        return GRADIENTS
 
     def from_channels(self, channels: Sequence[float]) -> str:
-        return from_qt(_colour(channels))
+        return from_qt(colour_of(channels))
 
     def handles(self, key: Key) -> list[QPointF]:
         return [QPointF(self.x_of(key.time), self.plot().bottom() + 9)]
@@ -34,7 +35,8 @@ class GradientCanvas(KeyCanvas):
     def paintEvent(self, event: QPaintEvent) -> None:
         plot = self.plot()
         colours = [
-            _colour(self.sample(self.time_at(x))) for x in range(int(plot.left()), int(plot.right()) + 1)
+            colour_of(sample(self.keys, self.time_at(x)))
+            for x in range(int(plot.left()), int(plot.right()) + 1)
         ]
         with smooth_painter(self) as painter:
             paint_swatch(painter, plot, blend(colours))
@@ -43,7 +45,3 @@ class GradientCanvas(KeyCanvas):
                 painter.setPen(QPen(theme.TEXT, 2) if index == self.selected else QPen(theme.FAINT, 1))
                 painter.setBrush(theme.faded(to_qt(key.value), 1))
                 painter.drawPolygon(QPolygonF(MARKER).translated(self.handles(key)[0]))
-
-
-def _colour(channels: Sequence[float]) -> QColor:
-    return QColor(*(round(channel * 255) for channel in channels))

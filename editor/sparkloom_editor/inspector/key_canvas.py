@@ -1,7 +1,7 @@
 """Selecting, dragging, adding and removing the keys of a curve or a gradient."""
 
 import bisect
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import Any
 
 from PySide6.QtCore import QPointF, QRectF, Qt, Signal
@@ -10,7 +10,8 @@ from PySide6.QtWidgets import QApplication
 
 from sparkloom_editor.inspector.field import Field
 from sparkloom_editor.inspector.numbers import Scale
-from sparkloom_sim.params import EASES, Key
+from sparkloom_editor.ui.painting import sample
+from sparkloom_sim.params import Key
 
 REACH = 10  # pixels from a handle within which a press takes it
 
@@ -30,6 +31,7 @@ class KeyCanvas(Field):
         self._channel = 0
         self._is_dragging = False
         self.setFocusPolicy(Qt.FocusPolicy.ClickFocus)
+        self.setContextMenuPolicy(Qt.ContextMenuPolicy.PreventContextMenu)
         self.setStatusTip("Click to add a key, drag to move it, right-click or press Delete to remove it.")
 
     def plot(self) -> QRectF:
@@ -39,7 +41,8 @@ class KeyCanvas(Field):
         """Where a key can be taken hold of: one place for each channel that can be dragged."""
         raise NotImplementedError
 
-    def channels(self, value: Any) -> Sequence[float]:
+    def presets(self) -> Mapping[str, tuple[Key, ...]]:
+        """Each runs from time 0 to 1."""
         raise NotImplementedError
 
     def from_channels(self, channels: Sequence[float]) -> Any:
@@ -69,14 +72,6 @@ class KeyCanvas(Field):
     def time_at(self, x: float) -> float:
         first, last = self.times
         return first + (last - first) * (x - self.plot().left()) / self.plot().width()
-
-    def sample(self, time: float) -> list[float]:
-        index = max(0, bisect.bisect_right(self.keys, time, key=lambda key: key.time) - 1)
-        key, after = self.keys[index], self.keys[min(index + 1, len(self.keys) - 1)]
-        part = max(0, time - key.time) / (after.time - key.time) if after.time > key.time else 0
-        eased = sum(weight * part**power for power, weight in enumerate(EASES[key.ease], 1))
-        ends = zip(self.channels(key.value), self.channels(after.value), strict=True)
-        return [first + (last - first) * eased for first, last in ends]
 
     def replace_selected(self, key: Key, dragging: bool) -> None:
         self._propose_with(self._unselected(), key, dragging)
@@ -116,7 +111,7 @@ class KeyCanvas(Field):
     def _add_key(self, at: QPointF) -> None:
         time = self._tidy_time(at.x())
         earlier = next((key for key in reversed(self.keys) if key.time <= time), self.keys[0])
-        key = Key(time, self.from_channels(self.sample(time)), earlier.ease)
+        key = Key(time, self.from_channels(sample(self.keys, time)), earlier.ease)
         gaps = [abs(handle.y() - at.y()) for handle in self.handles(key)]
         self._channel, self._is_dragging = gaps.index(min(gaps)), True
         placed = key._replace(value=self.dragged_value(key.value, self._channel, at.y()))

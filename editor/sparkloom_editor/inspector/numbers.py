@@ -8,8 +8,10 @@ from PySide6.QtCore import QRectF, Qt, Signal
 from PySide6.QtGui import QColor, QContextMenuEvent, QKeyEvent, QMouseEvent, QPainterPath, QPaintEvent
 from PySide6.QtWidgets import QApplication
 
+from sparkloom_editor.inspector.arithmetic import typed_number
 from sparkloom_editor.inspector.field import Entry, Field
 from sparkloom_editor.ui import theme
+from sparkloom_editor.ui.spelling import number_text
 from sparkloom_editor.ui.widgets import commit_typing, row, smooth_painter
 from sparkloom_sim.params.kinds import LARGEST
 
@@ -36,19 +38,6 @@ class Scale:
         """Within the limits, and with no more digits than a gesture of that precision can mean."""
         digits = -math.floor(math.log10(step))
         return min(max(round(value, min(digits, 0) if self.whole else digits), self.low), self.high)
-
-
-def number_text(value: float, digits: int = 10) -> str:
-    whole_digits = len(f"{abs(value):.0f}")
-    return f"{value + 0.0:.{max(digits, whole_digits)}g}"
-
-
-def typed_number(text: str) -> float | str:
-    """Text that is no number stays text, for the parameter to refuse in its own words."""
-    try:
-        return float(text.replace(",", ".").replace("−", "-"))
-    except ValueError:
-        return text
 
 
 class NumberEntry(Entry):
@@ -103,6 +92,8 @@ class NumberEntry(Entry):
     def contextMenuEvent(self, event: QContextMenuEvent) -> None:
         if self.hasFocus():
             super().contextMenuEvent(event)
+        else:
+            event.ignore()  # the row has a menu
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
         if event.key() not in (Qt.Key.Key_Up, Qt.Key.Key_Down):
@@ -167,4 +158,4 @@ class NumberField(Field):
         self.edited.emit(value, dragging)
 
     def _propose_typed(self, text: str) -> None:
-        self._propose(typed_number(text), False)
+        self._propose(typed_number(text, self.entry.value), False)

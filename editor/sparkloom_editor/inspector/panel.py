@@ -1,38 +1,34 @@
 """The inspector: a heading, the node's problems, and its parameters in sections."""
 
 from collections.abc import Sequence
+from functools import partial
 from typing import Any
 
 from PySide6.QtCore import QEvent, QPoint, Qt
-from PySide6.QtGui import QKeyEvent
-from PySide6.QtWidgets import QAbstractButton, QLabel, QLayout, QPushButton, QScrollArea, QWidget
+from PySide6.QtGui import QAction, QKeyEvent, QKeySequence
+from PySide6.QtWidgets import QAbstractButton, QLayout, QPushButton, QScrollArea, QWidget
 
 import sparkloom_sim as sl
 from sparkloom_editor.document import Document
+from sparkloom_editor.edits import rerolled
+from sparkloom_editor.inspector.heading import HeadingBar
+from sparkloom_editor.inspector.key_canvas import KeyCanvas
 from sparkloom_editor.inspector.row import ParamRow
-from sparkloom_editor.inspector.subjects import EffectSubject, Heading, NodeSubject, Subject
+from sparkloom_editor.inspector.subjects import Subject, subject_of
 from sparkloom_editor.ui import theme
-from sparkloom_editor.ui.widgets import (
-    ElidedLabel,
-    column,
-    commit_typing,
-    discard,
-    label,
-    literal,
-    row,
-    sentence,
-)
+from sparkloom_editor.ui.widgets import column, command, commit_typing, discard, literal
 from sparkloom_sim.params import Param
 
 EDITING_KEYS = (Qt.Key.Key_Tab, Qt.Key.Key_Delete, Qt.Key.Key_Backspace)
+MOST_KEPT_PAGES = 12
 
 
 class Section(QWidget):
     """The parameters of one group. A row is built when it is first seen."""
 
-    def __init__(self, document: Document, subject: Subject, group: str, folded: set[str]) -> None:
+    def __init__(self, subject: Subject, group: str, folded: set[str]) -> None:
         super().__init__()
-        self._document, self._subject, self._group, self._folded = document, subject, group, folded
+        self._subject, self._group, self._folded = subject, group, folded
         self._params: Sequence[Param[Any]] = ()
         self.rows: dict[str, ParamRow] = {}
         self.header = QPushButton(literal(group))
@@ -41,126 +37,105 @@ class Section(QWidget):
         self._column = column(self.header, gap=4)
         self.setLayout(self._column)
         self.header.setVisible(bool(group))
-        self._point_arrow()
+        self._is_folded: bool | None = None
 
-    def display(self, params: Sequence[Param[Any]]) -> None:
-        self._params = params
-        shown = {} if self._group in self._folded else {param.name: param for param in params}
-        for name in self.rows.keys() - shown.keys():
+    def display(self, subject: Subject, params: Sequence[Param[Any]]) -> None:
+        self._subject, self._params = subject, params
+        if self._is_folded != (self._group in self._folded):
+            self._is_folded = self._group in self._folded
+            self.header.setIcon(theme.icon("chevron-right" if self._is_folded else "chevron-down", theme.DIM))
+        shown = {} if self._is_folded else {param.name: param for param in params}
+        for name in [name for name, row in self.rows.items() if row.param is not shown.get(name)]:
             self._column.removeWidget(self.rows[name])
             discard(self.rows.pop(name))
         for index, (name, param) in enumerate(shown.items(), 1):
             if name not in self.rows:
-                self.rows[name] = ParamRow(self._document, self._subject, param)
+                self.rows[name] = ParamRow(subject, param)
                 self._column.insertWidget(index, self.rows[name])
-            self.rows[name].refresh()
+            self.rows[name].refresh(subject)
         self.setVisible(bool(params))
 
     def _toggle(self) -> None:
         commit_typing(self)
         self._folded ^= {self._group}
-        self._point_arrow()
-        self.display(self._params)
-
-    def _point_arrow(self) -> None:
-        self.header.setIcon(
-            theme.icon("chevron-right" if self._group in self._folded else "chevron-down", theme.DIM)
-        )
+        self.display(self._subject, self._params)
 
 
 class Page(QWidget):
-    def __init__(self, parent: QWidget, document: Document, subject: Subject, folded: set[str]) -> None:
-        super().__init__(parent)
-        self._document, self.subject, self._folded = document, subject, folded
-        self.sections: dict[str, Section] = {}
-        self._problems: list[sl.Diagnostic] = []
-        self._problem_labels: list[QLabel] = []
-        self._problem_column, self._section_column = column(), column(gap=10)
-        heading = _heading(subject.heading(document.effect))
-        self.setLayout(
-            column(heading, self._problem_column, self._section_column, None, margin=theme.MARGIN, gap=10)
-        )
+    """The fields for one type of node. It is kept and used again, since building it takes a moment."""
 
-    def refresh(self) -> None:
+    def __init__(self, parent: QWidget, folded: set[str]) -> None:
+        super().__init__(parent)
+        self._folded = folded
+        self.sections: dict[str, Section] = {}
+        self._column = column(gap=10)
+        self.setLayout(self._column)
+
+    def display(self, subject: Subject) -> None:
         groups: dict[str, list[Param[Any]]] = {"": []}  # what has no group comes first
-        for param in self.subject.params(self._document.effect):
+        for param in subject.params():
             groups.setdefault(param.group, []).append(param)
         for index, group in enumerate(groups):
             if group not in self.sections:
-                self.sections[group] = Section(self._document, self.subject, group, self._folded)
-                self._section_column.insertWidget(index, self.sections[group])
+                self.sections[group] = Section(subject, group, self._folded)
+                self._column.insertWidget(index, self.sections[group])
         for group, section in self.sections.items():
-            section.display(groups.get(group, []))
-
-    def show_problems(self, problems: Sequence[sl.Diagnostic]) -> None:
-        own = [
-            each
-            for each in problems
-            if isinstance(self.subject, NodeSubject) and each.node == self.subject.id
-        ]
-        if own != self._problems:
-            for old in self._problem_labels:
-                discard(old)
-            self._problems = own
-            self._problem_labels = [label(sentence(each.message), each.severity, wrap=True) for each in own]
-            for new in self._problem_labels:
-                self._problem_column.addWidget(new)
-
-
-def _heading(heading: Heading) -> QWidget:
-    badge = QLabel(alignment=Qt.AlignmentFlag.AlignCenter)
-    badge.setFixedSize(34, 34)
-    badge.setPixmap(theme.icon(heading.badge.icon, theme.ON_BADGE).pixmap(20))
-    badge.setStyleSheet(f"background: {heading.badge.colour.name()}; border-radius: 6px")
-    names = column(ElidedLabel(heading.title, "title"), ElidedLabel(heading.subtitle, "dim"), gap=0)
-    whole = QWidget()
-    whole.setLayout(column(row(badge, names, gap=10), label(heading.help, "dim", wrap=True), gap=8))
-    return whole
+            section.display(subject, groups.get(group, []))
 
 
 class Inspector(QScrollArea):
-    """Shows the one selected node, and otherwise the effect's settings."""
+    """Shows the selected nodes, and otherwise the effect's settings."""
 
-    def __init__(self, document: Document) -> None:
+    def __init__(self, document: Document, node_actions: Sequence[QAction]) -> None:
         super().__init__()
-        self._document = document
+        self._document, self.subject = document, subject_of(document)
         self._folded: set[str] = set()  # groups stay folded from one node to the next
         self._problems: Sequence[sl.Diagnostic] = ()
-        self._holder = column()
+        self._content, self.heading = QWidget(), HeadingBar(node_actions)
+        self.page = Page(self._content, self._folded)
+        self._pages = {frozenset[str](): self.page}  # by the types selected, the last used last
+        self._holder = column(self.heading, self.page, None, margin=theme.MARGIN, gap=10)
         self._holder.setSizeConstraint(QLayout.SizeConstraint.SetMinimumSize)  # never paint a page squeezed
-        self._content = QWidget()
         self._content.setLayout(self._holder)
         self.setWidget(self._content)
         self.setWidgetResizable(True)
         self.setMinimumWidth(340)
         self.setFocusPolicy(Qt.FocusPolicy.ClickFocus)
         self.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
-        self._turn_to(EffectSubject())
-        document.changed.connect(self._refresh)
+        reroll = partial(document.edit, "Reroll Seed", rerolled)
+        self.reroll_action = command(
+            self, "Reroll &Seed", reroll, "Ctrl+R", help="Tries another random pattern."
+        )
+        self._refresh()
+        document.graph_changed.connect(self._refresh)
         document.selection_changed.connect(self._refresh)
 
     def show_problems(self, problems: Sequence[sl.Diagnostic]) -> None:
         self._problems = problems
-        self.page.show_problems(problems)
+        self.heading.display(self.subject, problems)
+
+    def start_writing(self) -> None:
+        """Puts the cursor in the selected note's text."""
+        for section in self.page.sections.values():
+            if "text" in section.rows and (field := section.rows["text"].field):
+                field.setFocus()
 
     def _refresh(self) -> None:
-        subject: Subject = EffectSubject()
-        if len(self._document.selection) == 1:
-            (node_id,) = self._document.selection
-            subject = NodeSubject(node_id, self._document.effect.node(node_id).type)
-        if subject == self.page.subject:
-            self.page.refresh()
-        else:
-            discard(self.page)
-            self._turn_to(subject)
-
-    def _turn_to(self, subject: Subject) -> None:
-        self.page = Page(self._content, self._document, subject, self._folded)
-        self.page.refresh()
-        self.page.show_problems(self._problems)
-        self._holder.addWidget(self.page)
-        self.page.show()
-        self.verticalScrollBar().setValue(0)
+        if subject_of(self._document) != self.subject:
+            commit_typing(self)  # while the fields still belong to what they showed
+        self.subject = subject_of(self._document)
+        types = frozenset(node.type for node in self.subject.nodes)
+        self._pages[types] = page = self._pages.pop(types, None) or Page(self._content, self._folded)
+        page.display(self.subject)
+        self.heading.display(self.subject, self._problems)
+        if page is not self.page:
+            self.page.hide()
+            self._holder.replaceWidget(self.page, page)
+            self.page = page
+            page.show()
+            self.verticalScrollBar().setValue(0)
+        if len(self._pages) > MOST_KEPT_PAGES:
+            discard(self._pages.pop(next(iter(self._pages))))
 
     def focusNextPrevChild(self, forwards: bool) -> bool:
         """Tab goes in reading order. Qt's own order is that of creation, and rows come and go."""
@@ -187,7 +162,10 @@ class Inspector(QScrollArea):
             presses_button = event.key() == Qt.Key.Key_Space and isinstance(
                 self.focusWidget(), QAbstractButton
             )
-            if event.key() in EDITING_KEYS or presses_button:
+            copies_keys = isinstance(self.focusWidget(), KeyCanvas) and (
+                event.matches(QKeySequence.StandardKey.Copy) or event.matches(QKeySequence.StandardKey.Paste)
+            )
+            if event.key() in EDITING_KEYS or presses_button or copies_keys:
                 event.accept()
                 return True
         return super().event(event)

@@ -1,11 +1,14 @@
-"""What the inspector can show: one node, or the effect's own settings."""
+"""What the inspector can show: the selected nodes, or the effect's own settings."""
 
+from collections import Counter
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 
 import sparkloom_sim as sl
+from sparkloom_editor.document import Document
 from sparkloom_editor.edits import disconnected, links_into
 from sparkloom_editor.ui import theme
+from sparkloom_editor.ui.spelling import node_names, type_label
 from sparkloom_sim.document import NAME, SETTINGS
 from sparkloom_sim.params import Param
 
@@ -18,51 +21,96 @@ class Heading(NamedTuple):
 
 
 @dataclass(frozen=True)
-class NodeSubject:
-    id: str
-    type: str
+class NodesSubject:
+    """One node, or what several have in common. A change goes to all of them."""
 
-    def heading(self, effect: sl.Effect) -> Heading:
-        if declaration := effect.node(self.id).declaration:
-            return Heading(theme.badge(declaration.family), declaration.label, self.id, declaration.help)
-        return Heading(theme.badge(None), self.type, self.id, "Its parameters and wires are saved unchanged.")
+    document: Document
+    ids: tuple[str, ...]
 
-    def params(self, effect: sl.Effect) -> list[Param[Any]]:
+    @property
+    def nodes(self) -> list[sl.Node]:
+        return list(map(self.document.graph.node, self.ids))
+
+    def heading(self) -> Heading:
+        first, *others = nodes = self.nodes
+        known = first.declaration
+        badge = theme.badge(known.family if known else None)
+        if not others:
+            help = known.help if known else "Its parameters and wires are saved unchanged."
+            return Heading(badge, *node_names(first), help)
+        kinds = Counter(map(type_label, nodes))
+        listed = ", ".join(f"{count} × {name}" if count > 1 else name for name, count in kinds.items())
+        help = "A change goes to all of them." if self.params() else "They have no parameters in common."
+        return Heading(badge if len(kinds) == 1 else theme.PLAIN_BADGE, f"{len(nodes)} nodes", listed, help)
+
+    def params(self) -> list[Param[Any]]:
+        first, *others = self.nodes
+        shared = self._params_of(first)
+        for node in others:
+            theirs = set(map(_likeness, self._params_of(node) if shared else ()))
+            shared = [param for param in shared if _likeness(param) in theirs]
+        return sorted(shared, key=lambda param: param.name != "text")  # it is what such a node is about
+
+    def _params_of(self, node: sl.Node) -> list[Param[Any]]:
         """Those that matter now, and those that hold a wire."""
-        node, wired = effect.node(self.id), effect.wired_inputs(self.id)
         if node.declaration is None:
             return []
+        wired = self.document.graph.wired_inputs(node.id)
         relevant = {param.name for param in node.declaration.relevant(node.params, wired)} | wired
         return [param for name, param in node.declaration.params.items() if name in relevant]
 
-    def value(self, effect: sl.Effect, name: str) -> Any:
-        return effect.node(self.id).params[name]
+    def values(self, name: str) -> list[Any]:
+        return [node.params[name] for node in self.nodes]
 
-    def link(self, effect: sl.Effect, name: str) -> sl.Link | None:
-        return next(iter(links_into(effect, self.id, name)), None)
+    def link(self, name: str) -> sl.Link | None:
+        return next(iter(links_into(self.document.graph, self.ids[0], name)), None)
 
-    def with_value(self, effect: sl.Effect, name: str, value: Any) -> sl.Effect:
+    def set(self, label: str, name: str, value: Any, *, dragging: bool) -> None:
         """A value takes the place of a wire."""
-        return disconnected(effect, links_into(effect, self.id, name)).with_param(self.id, name, value)
+
+        def change(graph: sl.Effect) -> sl.Effect:
+            for node_id in self.ids:
+                graph = disconnected(graph, links_into(graph, node_id, name)).with_param(node_id, name, value)
+            return graph
+
+        self.document.edit_graph(label, change, dragging=dragging)
+
+
+def _likeness(param: Param[Any]) -> object:
+    return param.name, type(param), param.unit, getattr(param, "options", None)
 
 
 @dataclass(frozen=True)
 class EffectSubject:
-    def heading(self, effect: sl.Effect) -> Heading:
-        badge = theme.PLAIN_BADGE
-        return Heading(badge, "Effect", "Settings", "Select a node to see its parameters.")
+    document: Document
 
-    def params(self, effect: sl.Effect) -> list[Param[Any]]:
+    @property
+    def nodes(self) -> list[sl.Node]:
+        return []
+
+    def heading(self) -> Heading:
+        return Heading(theme.PLAIN_BADGE, "Effect", "Settings", "Select a node to see its parameters.")
+
+    def params(self) -> list[Param[Any]]:
         return [NAME, *SETTINGS.values()]
 
-    def value(self, effect: sl.Effect, name: str) -> Any:
-        return effect.name if name == NAME.name else getattr(effect.settings, name)
+    def values(self, name: str) -> list[Any]:
+        effect = self.document.effect
+        return [effect.name if name == NAME.name else getattr(effect.settings, name)]
 
-    def link(self, effect: sl.Effect, name: str) -> None:
+    def link(self, name: str) -> None:
         return None
 
-    def with_value(self, effect: sl.Effect, name: str, value: Any) -> sl.Effect:
-        return effect.with_name(value) if name == NAME.name else effect.with_setting(name, value)
+    def set(self, label: str, name: str, value: Any, *, dragging: bool) -> None:
+        def change(effect: sl.Effect) -> sl.Effect:
+            return effect.with_name(value) if name == NAME.name else effect.with_setting(name, value)
+
+        self.document.edit(label, change, dragging=dragging)
 
 
-Subject = NodeSubject | EffectSubject
+Subject = NodesSubject | EffectSubject
+
+
+def subject_of(document: Document) -> Subject:
+    selected = tuple(document.selected)
+    return NodesSubject(document, selected) if selected else EffectSubject(document)

@@ -40,6 +40,7 @@ ACCENT = themed("#ffab4d", "#b45309")
 CHOSEN = themed("#6f4a21", "#f6cfa2")  # behind selected text and rows
 SLIDER = themed("#454b5a", "#bcc5d6")
 CACHED = themed("#4f9d7e", "#2f8a66")
+MUTED = QColor("#5f636c")
 ON_BADGE = QColor("#ffffff")
 SEVERITIES = {"error": themed("#ff7b7b", "#bd1f1f"), "warning": themed("#eccb62", "#7d5c00")}
 AXES = (themed("#f08080", "#b92d2d"), themed("#8fd17f", "#27721a"), themed("#7fb0f5", "#1f5bbf"))
@@ -71,7 +72,12 @@ _BADGES: dict[Family | None, Badge] = {
     Family.RENDERER: Badge(QColor("#80701f"), "eye"),
     Family.VALUE: Badge(QColor("#47773a"), "function-variant"),
     Family.SCENE: Badge(QColor("#505868"), "video"),
+    Family.GROUP: Badge(QColor("#3d5a73"), "group"),
+    Family.ANNOTATION: Badge(QColor("#6f6446"), "note-text-outline"),
     None: Badge(QColor("#5c3a3a"), "help-circle-outline"),  # a type that is not in the catalogue
+}
+_TINTS = {
+    family: themed(each.colour.lighter(170).name(), each.colour.name()) for family, each in _BADGES.items()
 }
 PLAIN_BADGE = Badge(QColor("#566075"), "tune-variant")
 SEVERITY_ICONS = {"error": "alert-octagon", "warning": "alert"}
@@ -81,10 +87,15 @@ def badge(family: Family | None) -> Badge:
     return _BADGES.get(family, PLAIN_BADGE)
 
 
-def icon(name: str, colour: QColor = TEXT, when_checked: QColor = ACCENT) -> QIcon:
+def family_icon(family: Family | None) -> QIcon:
+    """In a colour that reads on a panel, where the badge's own may be too dark."""
+    return icon(badge(family).icon, _TINTS.get(family, DIM))
+
+
+def icon(name: str, colour: QColor = TEXT, when_checked: QColor = ACCENT, *, mirrored: bool = False) -> QIcon:
     """One of the Material Design Icons, by name. It reads its colours each time it is painted."""
     colours = {"color": colour, "color_on": when_checked, "color_on_active": when_checked}
-    return cast(QIcon, qtawesome.icon(f"mdi6.{name}", color_disabled=FAINT, **colours))
+    return cast(QIcon, qtawesome.icon(f"mdi6.{name}", color_disabled=FAINT, hflip=mirrored, **colours))
 
 
 @cache
@@ -110,7 +121,8 @@ def switch(name: str) -> None:
     """Every widget gets a StyleChange event, and is painted again."""
     for colour, shades in _SHADES:
         colour.setRgba(QColor(shades[name]).rgba())
-    application = cast(QApplication, QApplication.instance())
+    application = QApplication.instance()
+    assert isinstance(application, QApplication)
     application.styleHints().setColorScheme(Qt.ColorScheme[name.capitalize()])
     application.setPalette(_palette())
     colours = {name: value.name() for name, value in globals().items() if isinstance(value, QColor)}

@@ -5,7 +5,7 @@ from collections.abc import Callable, Sequence
 from typing import cast
 
 from PySide6.QtCore import QObject, QPoint, QRect, QSize, Qt, QTimer
-from PySide6.QtGui import QAction, QKeySequence, QPainter, QPaintEvent
+from PySide6.QtGui import QAction, QIcon, QKeySequence, QPainter, QPaintEvent
 from PySide6.QtWidgets import (
     QBoxLayout,
     QFrame,
@@ -74,6 +74,7 @@ def tool_button(action: QAction, size: int = 18) -> QToolButton:
     button = QToolButton()
     button.setDefaultAction(action)
     button.setIconSize(QSize(size, size))
+    button.setMinimumSize(size + 6, size + 6)
     button.setFocusPolicy(Qt.FocusPolicy.NoFocus)
     return button
 
@@ -133,7 +134,7 @@ def discard(widget: QWidget) -> None:
 def commit_typing(near: QWidget) -> None:
     """Fields commit when they lose focus, so take it from whichever has it in this window."""
     focused = near.window().focusWidget()
-    if focused and focused.inherits("QLineEdit"):
+    if focused and (focused.inherits("QLineEdit") or focused.inherits("QPlainTextEdit")):
         focused.clearFocus()
 
 
@@ -158,6 +159,19 @@ class ElidedLabel(QLabel):
         shown = self.fontMetrics().elidedText(self.text(), Qt.TextElideMode.ElideRight, self.width())
         with QPainter(self) as painter:
             painter.drawText(self.rect(), self.alignment(), shown)
+
+
+class IconLabel(QWidget):
+    """Unlike a QLabel's pixmap, it follows the theme and the screen's scale."""
+
+    def __init__(self, icon: QIcon, size: int) -> None:
+        super().__init__()
+        self._icon = icon
+        self.setFixedSize(size, size)
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        with QPainter(self) as painter:
+            self._icon.paint(painter, self.rect())
 
 
 class Card(QFrame):

@@ -1,0 +1,52 @@
+"""What the user may type in place of a number."""
+
+import ast
+import math
+import operator
+from collections.abc import Callable
+from contextlib import suppress
+
+from sparkloom_sim.expr import formula
+
+_OPERATORS: dict[type[ast.operator], Callable[[float, float], float]] = {
+    ast.Add: operator.add,
+    ast.Sub: operator.sub,
+    ast.Mult: operator.mul,
+    ast.Div: operator.truediv,
+    ast.Mod: operator.mod,
+    ast.Pow: math.pow,
+}
+_CONSTANTS = {"pi": math.pi, "tau": math.tau}
+_FUNCTIONS: dict[str, Callable[[float], float]] = {"sqrt": math.sqrt, "sin": math.sin, "cos": math.cos}
+
+
+def typed_number(text: str, current: float) -> float | str:
+    """A leading *, / or ^ works on the current value.
+
+    Text that is no number stays text, for the parameter to refuse in its own words.
+    """
+    plain = text.translate(str.maketrans(",−×", ".-*")).strip()
+    with suppress(ValueError):
+        return float(plain)
+    try:
+        result = _value(
+            formula.parse(f"({current!r}){plain}" if plain.startswith(("*", "/", "^")) else plain)
+        )
+    except (ValueError, ArithmeticError, RecursionError):
+        return text
+    return float(f"{result:.12g}")  # so that 0.1 * 3 is 0.3
+
+
+def _value(tree: ast.expr) -> float:
+    match tree:
+        case ast.Constant(int() | float() as number):
+            return float(number)
+        case ast.Name(name) if name in _CONSTANTS:
+            return _CONSTANTS[name]
+        case ast.UnaryOp(ast.USub() | ast.UAdd() as sign, operand):
+            return _value(operand) * (-1 if isinstance(sign, ast.USub) else 1)
+        case ast.BinOp(left, operation, right) if type(operation) in _OPERATORS:
+            return _OPERATORS[type(operation)](_value(left), _value(right))
+        case ast.Call(ast.Name(name), [argument], []) if name in _FUNCTIONS:
+            return _FUNCTIONS[name](_value(argument))
+    raise ValueError("not arithmetic")

@@ -1,0 +1,1 @@
+"""Keeping work safe from crashes, errors and other programs."""

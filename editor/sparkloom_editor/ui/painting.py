@@ -1,0 +1,96 @@
+"""Colours, gradients and curves as pictures, for fields, nodes and menus alike."""
+
+import bisect
+from collections.abc import Sequence
+from functools import cache
+from typing import Any
+
+from PySide6.QtCore import QPointF, QRectF, Qt
+from PySide6.QtGui import QBrush, QColor, QImage, QLinearGradient, QPainter, QPen, QPolygonF
+
+from sparkloom_editor.ui import theme
+from sparkloom_sim.params import Key, colour_channels, ease_weights
+
+# The same in every theme, since effects are mostly seen against the dark.
+DARK_CHEQUER, LIGHT_CHEQUER = QColor("#15161a"), QColor("#454b5a")
+MINIATURE_SAMPLES = 48
+
+
+def to_qt(colour: str) -> QColor:
+    return QColor.fromRgbF(*colour_channels(colour))
+
+
+def from_qt(colour: QColor) -> str:
+    return f"{colour.name()}{colour.alpha():02x}"
+
+
+def colour_of(channels: Sequence[float]) -> QColor:
+    """A tangent can overshoot, so the channels are held within 0 to 1."""
+    return QColor(*(round(min(max(channel, 0), 1) * 255) for channel in channels))
+
+
+def channels_of(value: Any) -> Sequence[float]:
+    """The numbers in a number, a vector or a colour."""
+    return (
+        colour_channels(value) if isinstance(value, str) else value if isinstance(value, tuple) else (value,)
+    )
+
+
+def sample(keys: Sequence[Key], time: float) -> list[float]:
+    index = max(0, bisect.bisect_right(keys, time, key=lambda key: key.time) - 1)
+    key, after = keys[index], keys[min(index + 1, len(keys) - 1)]
+    part = max(0, time - key.time) / (after.time - key.time) if after.time > key.time else 0
+    linear, square, cube = ease_weights(key.ease)
+    eased = part * (linear + part * (square + part * cube))
+    ends = zip(channels_of(key.value), channels_of(after.value), strict=True)
+    return [first + (last - first) * eased for first, last in ends]
+
+
+@cache
+def _chequers() -> QImage:
+    tile = QImage(12, 12, QImage.Format.Format_RGB32)
+    tile.fill(DARK_CHEQUER)
+    with QPainter(tile) as painter:
+        painter.fillRect(0, 0, 6, 6, LIGHT_CHEQUER)
+        painter.fillRect(6, 6, 6, 6, LIGHT_CHEQUER)
+    return tile
+
+
+def paint_swatch(painter: QPainter, box: QRectF, *layers: QBrush | QColor | QLinearGradient) -> None:
+    """Paints over chequers, which show through wherever the layers are not opaque."""
+    painter.setPen(Qt.PenStyle.NoPen)
+    for layer in (QBrush(_chequers()), *layers):
+        painter.setBrush(layer)
+        painter.drawRoundedRect(box, theme.RADIUS, theme.RADIUS)
+
+
+def blend(colours: Sequence[QColor], *, upwards: bool = False) -> QLinearGradient:
+    """Evenly spaced colours across whatever shape is painted."""
+    gradient = QLinearGradient(0, 1, 0, 0) if upwards else QLinearGradient(0, 0, 1, 0)
+    gradient.setCoordinateMode(QLinearGradient.CoordinateMode.ObjectMode)
+    gradient.setStops([(index / (len(colours) - 1), colour) for index, colour in enumerate(colours)])
+    return gradient
+
+
+def paint_miniature(painter: QPainter, box: QRectF, keys: Sequence[Key]) -> None:
+    """A gradient as a bar, or a curve as a line."""
+    first, last = min(keys[0].time, 0), max(keys[-1].time, 1)
+    parts = [index / MINIATURE_SAMPLES for index in range(MINIATURE_SAMPLES + 1)]
+    samples = [sample(keys, first + (last - first) * part) for part in parts]
+    if isinstance(keys[0].value, str):
+        paint_swatch(painter, box, blend(list(map(colour_of, samples))))
+        return
+    heights = [channels[0] for channels in samples]
+    low, high = min(0, *heights), max(0, *heights)
+    ys = [box.bottom() - 1 - (box.height() - 2) * (each - low) / (high - low or 1) for each in heights]
+    points = [QPointF(box.left() + box.width() * part, y) for part, y in zip(parts, ys, strict=True)]
+    painter.setPen(Qt.PenStyle.NoPen)
+    painter.setBrush(theme.faded(theme.ACCENT, 0.15))
+    painter.drawPolygon(QPolygonF([*points, box.bottomRight(), box.bottomLeft()]))
+    painter.setPen(QPen(theme.ACCENT, 1.4))
+    painter.drawPolyline(QPolygonF(points))
+
+
+def draw_elided(painter: QPainter, room: QRectF, text: str, align: Qt.AlignmentFlag) -> None:
+    shown = painter.fontMetrics().elidedText(text, Qt.TextElideMode.ElideRight, int(room.width()))
+    painter.drawText(room, align | Qt.AlignmentFlag.AlignVCenter | Qt.TextFlag.TextSingleLine, shown)
