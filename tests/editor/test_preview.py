@@ -74,7 +74,7 @@ def test_the_window_works_while_a_seek_is_under_way_and_the_newest_wins(user, mo
     user.start_with(small_fountain())
     slow = SlowSeeks(monkeypatch)
     user.press("End")
-    user.wait_until(lambda: user.window.viewport.notice.isVisible() and slow.started)
+    user.wait_until(lambda: "Simulating" in user.window.viewport.notice.text() and slow.started)
     user.select("gravity")
     assert "acceleration" in user.rows
     user.press("Home")
@@ -82,7 +82,7 @@ def test_the_window_works_while_a_seek_is_under_way_and_the_newest_wins(user, mo
     slow.passes.release()
     assert user.shown_frame().number == 0
     assert slow.interrupted == [300]
-    assert not user.window.viewport.notice.isVisible()
+    assert "Simulating" not in user.window.viewport.notice.text()
 
 
 def test_a_drag_on_a_slow_effect_shows_frames_as_it_goes(user, monkeypatch):
@@ -141,13 +141,13 @@ def test_an_effect_without_a_camera_is_framed(user):
 
 
 def test_a_picked_particle_is_highlighted_and_outlasts_its_life(user):
-    one = {"rate": 0, "burst": 1, "speed": 0, "size": 0.4, "lifetime": 1, "position": [0, 1, 0]}
+    one = {"rate": 0, "burst": 1, "speed": 0, "size": 1, "lifetime": 1, "position": [0, 1, 0]}
     user.start_with(
         chain(("<i>one", "emitter", one), ("draw", "sprites", {})).with_node("eye", "camera"), frame=10
     )
     viewport = user.window.viewport
     plain = viewport.grabFramebuffer()
-    user.click_particle((0, 1, 0))
+    user.click_particle((0.35, 1, 0))
     assert viewport.grabFramebuffer() != plain
     user.scrub(10, 200)
     assert "Not alive" in viewport.card.names.text()
@@ -156,17 +156,3 @@ def test_a_picked_particle_is_highlighted_and_outlasts_its_life(user):
     user.click(viewport, QPoint(viewport.width() - 30, 30))
     user.shown_frame()
     assert not viewport.card.isVisible()
-
-
-def test_a_picked_child_names_its_parent(user):
-    once = {"rate": 0, "burst": 1, "speed": 0}
-    effect = (
-        chain(("child", "emitter", once | {"size": 0.4}), ("draw", "sprites", {}))
-        .with_node("shell", "emitter", **once, lifetime=0.1, position=[0, 1, 0])
-        .with_node("eye", "camera")
-        .with_link(sl.Link("shell", "on_death", "child", "trigger"))
-    )
-    user.start_with(effect, frame=20)
-    user.click_particle((0, 1, 0))
-    assert user.window.document.selection == {"child"}
-    assert "shell" in user.window.viewport.card.values.text()

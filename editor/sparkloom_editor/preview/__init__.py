@@ -1,1 +1,1 @@
-"""Playing the effect: the playhead, the simulation thread, the viewport and the timeline."""
+"""Playing the effect: the playhead, and the thread that simulates."""

@@ -2,14 +2,18 @@
 
 import math
 import time
+from typing import Any
 
+import numpy as np
 from PySide6.QtCore import QObject, Qt, QTimer, Signal
 
+import sparkloom_sim as sl
 from sparkloom_editor.document import Document
-from sparkloom_editor.preview.worker import Request, Result, Worker
+from sparkloom_editor.preview.worker import Chosen, Question, Request, Result, Worker
 from sparkloom_render import Pick
 
 TICK_MS = 16
+FILE_CHECK_MS = 400  # a watcher would miss files that do not exist yet, or that are saved by replacing them
 LONGEST_STRIDE = (
     0.1  # seconds; an effect too heavy for real time slows down instead of falling ever further behind
 )
@@ -20,6 +24,8 @@ class Player(QObject):
     playing_changed = Signal()
     answered = Signal(Result)
     cache_changed = Signal(range)  # frame numbers
+    pick_changed = Signal()
+    story_changed = Signal()
 
     def __init__(self, document: Document, backend: str) -> None:
         super().__init__(document)
@@ -28,7 +34,12 @@ class Player(QObject):
         self.number = 0.0  # fractional only while playing
         self.speed = 1.0
         self.repeats = True
+        self.direction = 1
+        self.loop_range: tuple[int, int] | None = None
         self.pick: Pick | None = None
+        self.chosen: Chosen = {}  # every selected particle, the pick among them
+        self.story: sl.Story | None = None  # the pick's
+        self._questions: dict[str, Question] = {}
         self.result: Result | None = None
         self._newest: Request | None = None
         self._opening = 0
@@ -36,11 +47,16 @@ class Player(QObject):
         self._result_at_last_tick: Result | None = None
         self._clock = QTimer(self, interval=TICK_MS, timerType=Qt.TimerType.PreciseTimer)
         self._clock.timeout.connect(self._tick)
+        self._file_check = QTimer(self, interval=FILE_CHECK_MS)
+        self._file_check.timeout.connect(self._follow_files)
+        self._file_check.start()
         self._worker = Worker(self)
         self._worker.answered.connect(self._receive)
         self._worker.progressed.connect(self.cache_changed)
+        self._worker.traced.connect(self._receive_story)
         document.changed.connect(self._follow_document)
         document.drag_ended.connect(self._follow_document)
+        document.solo_changed.connect(self._follow_document)
         document.opened.connect(self._start_over)
 
     @property
@@ -60,9 +76,15 @@ class Player(QObject):
         """Whether what shows is older than what was asked for."""
         return self._newest is not (self.result and self.result.request)
 
-    def play(self) -> None:
-        if self.number >= self.last_frame:
-            self.seek(0)
+    @property
+    def span(self) -> tuple[int, int]:
+        """The first and last frames that play."""
+        return self.loop_range or (0, self.last_frame)
+
+    def play(self, direction: int = 1) -> None:
+        self.direction, (start, end) = direction, self.span[::direction]
+        if not min(start, end) <= self.number <= max(start, end) or self.number == end:
+            self.seek(start)
         self._last_tick, self._result_at_last_tick = time.monotonic(), self.result
         self._clock.start()
         self.playing_changed.emit()
@@ -76,6 +98,24 @@ class Player(QObject):
     def toggle(self) -> None:
         self.pause() if self.is_playing else self.play()
 
+    def go_to(self, number: int) -> None:
+        self.pause()
+        self.seek(number)
+
+    def set_loop_range(self, first: int, last: int) -> None:
+        """An empty range, or the whole timeline, is no range."""
+        last = min(last, self.last_frame)
+        self.loop_range = (first, last) if 0 < last - first < self.last_frame else None
+        self.moved.emit()
+
+    def ask(self, topic: str, question: Question | None) -> None:
+        """Each result from now on has its answer, under the topic. None withdraws the question."""
+        if question != self._questions.get(topic):
+            others = {name: each for name, each in self._questions.items() if name != topic}
+            self._questions = others | ({topic: question} if question else {})
+            if question and self._newest:
+                self.seek(self.number, streaming=True)
+
     def step(self, frames: int) -> None:
         self.pause()
         self.seek(self.number + frames, streaming=True)  # the key may be held down
@@ -83,12 +123,23 @@ class Player(QObject):
     def seek(self, number: float, *, streaming: bool = False) -> None:
         """`streaming` says that more seeks are about to follow."""
         self.number = min(max(number, 0), self.last_frame)
-        self._newest = Request(self._document.effect, self._opening, self.backend, self.number, self.pick)
+        self._newest = Request(
+            self._document.effect,
+            self._opening,
+            self.backend,
+            self.number,
+            self.pick,
+            questions=self._questions,
+            solo=self._document.solo,
+        )
         self._worker.submit(self._newest, interrupting=not streaming)
         self.moved.emit()
 
-    def set_pick(self, pick: Pick | None) -> None:
-        self.pick = pick
+    def set_pick(self, pick: Pick | None, chosen: Chosen | None = None) -> None:
+        self.chosen = chosen or ({pick.emitter: np.array([pick.id], np.int32)} if pick else {})
+        if pick != self.pick:
+            self.pick, self.story = pick, None
+        self.pick_changed.emit()
         self.seek(self.number)
 
     def set_backend(self, backend: str) -> None:
@@ -97,17 +148,24 @@ class Player(QObject):
 
     def close(self) -> None:
         self._clock.stop()
+        self._file_check.stop()
         self._worker.stop()
 
+    def _follow_files(self) -> None:
+        if self.result and not self.is_waiting and self.result.is_outdated:
+            self.seek(self.number)
+
     def _follow_document(self) -> None:
-        if self.pick and self.pick.emitter not in self._document.effect.by_id:
-            self.pick = None
+        if any(emitter.partition("/")[0] not in self._document.effect.by_id for emitter in self.chosen):
+            self.set_pick(None)
+        if self.loop_range:
+            self.set_loop_range(*self.loop_range)
         self.seek(self.number, streaming=self._document.is_dragging)
 
     def _start_over(self) -> None:
         self._opening += 1
-        self.pick = None
-        self.seek(0)
+        self.number, self.loop_range = 0, None
+        self.set_pick(None)
         self.play()
 
     def _tick(self) -> None:
@@ -117,10 +175,16 @@ class Player(QObject):
         self._result_at_last_tick = self.result
         now = time.monotonic()
         stride, self._last_tick = min(now - self._last_tick, LONGEST_STRIDE), now
-        number = self.number + stride * self.speed * self.fps
-        self.seek(number % self.last_frame if self.repeats else number, streaming=True)
-        if self.number == self.last_frame:
+        (first, last), number = self.span, self.number + stride * self.speed * self.fps * self.direction
+        number = first + (number - first) % (last - first) if self.repeats else min(max(number, first), last)
+        self.seek(number, streaming=True)
+        if not self.repeats and number == (last if self.direction > 0 else first):
             self.pause()
+
+    def _receive_story(self, request: Request, story: Any) -> None:
+        if (request.opening, request.pick) == (self._opening, self.pick) and story is not self.story:
+            self.story = story
+            self.story_changed.emit()
 
     def _receive(self, result: Result) -> None:
         if result.request.opening != self._opening:

@@ -2,16 +2,25 @@
 
 import threading
 import time
-from dataclasses import dataclass
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field
 from typing import Any
 
+import numpy as np
+from numpy.typing import NDArray
 from PySide6.QtCore import QObject, Signal
 
 import sparkloom_sim as sl
+from sparkloom_editor.streams import Paths, soloed
 from sparkloom_render import Pick, View, effect_view
+from sparkloom_sim.geometry.assets import file_version
 
 PROGRESS_INTERVAL = 0.1  # seconds
 FRAMING_ASPECT = 4 / 3  # what fits this fits any wider viewport
+STORY_PATIENCE = 0.1  # seconds that a stale seek may hold up the picked particle's new path
+
+Chosen = Mapping[str, NDArray[np.int32]]  # particles' ids, by emitter
+Question = Callable[[sl.Simulation, sl.Frame], Any]  # runs on the thread, so it may touch nothing else
 
 
 @dataclass(frozen=True)
@@ -21,6 +30,8 @@ class Request:
     backend: str
     number: float
     pick: Pick | None
+    questions: Mapping[str, Question]
+    solo: frozenset[str]
 
 
 @dataclass(frozen=True)
@@ -32,6 +43,15 @@ class Result:
     cached: range = range(0)
     picked: dict[str, Any] | None = None  # the picked particle's attributes, while it lives
     overview: View | None = None  # frames the whole effect, if that had no camera when it was opened
+    forces: Mapping[str, tuple[float, ...]] = field(default_factory=dict)  # on the picked particle, by node
+    counts: Mapping[str, NDArray[np.int64]] = field(default_factory=dict)  # on each frame reached, by emitter
+    answers: Mapping[str, Any] = field(default_factory=dict)
+    paths: Paths = field(default_factory=dict)
+    files: Mapping[str, object] = field(default_factory=dict)  # those that it read, and their versions
+
+    @property
+    def is_outdated(self) -> bool:
+        return _have_changed(self.files)
 
 
 class Worker(QObject):
@@ -39,6 +59,7 @@ class Worker(QObject):
 
     answered = Signal(Result)
     progressed = Signal(range)  # the cached range, during a long seek
+    traced = Signal(Request, object)  # the pick's story, ahead of the frame, which may take far longer
 
     def __init__(self, parent: QObject) -> None:
         super().__init__(parent)
@@ -50,7 +71,11 @@ class Worker(QObject):
         self._simulation: sl.Simulation | None = None
         self._simulation_key: tuple[int, str] | None = None
         self._overview: tuple[int, View | None] = (-1, None)
+        self._files: Mapping[str, object] = {}
         self._last_progress = 0.0
+        self._story_of: Request | None = None
+        self._story_time = 0.0
+        self._shown: tuple[object, sl.Frame] | None = None  # so that a new question needs no new frame
         self._thread = threading.Thread(target=self._serve, name="simulation", daemon=True)
         self._thread.start()
 
@@ -86,8 +111,14 @@ class Worker(QObject):
     def _answer(self, request: Request) -> Result:
         self._last_progress = time.monotonic()
         simulation = self._simulation_for(request)
-        frame = simulation.seek(request.number, self._between_steps)
-        frame.prepare()
+        paths = simulation.paths
+        self._trace(simulation, request)
+        if self._shown is None or self._shown[0] != (request.number, request.solo):
+            self._shown = None
+            frame = soloed(simulation.seek(request.number, self._between_steps), paths, request.solo)
+            frame.prepare()
+            self._shown = (request.number, request.solo), frame
+        frame = self._shown[1]
         if self._overview[0] != request.opening:
             needs_view = frame.camera is None and len(frame) > 0
             self._overview = (
@@ -95,24 +126,67 @@ class Worker(QObject):
                 effect_view(simulation, FRAMING_ASPECT) if needs_view else None,
             )
         problems = tuple(dict.fromkeys([*simulation.diagnostics, *frame.problems]))
-        picked = _describe(frame, request.pick) if request.pick else None
-        return Result(request, frame, "", problems, simulation.cached, picked, self._overview[1])
+        picked, forces = _describe(frame, request.pick)
+        return Result(
+            request,
+            frame,
+            problems=problems,
+            cached=simulation.cached,
+            picked=picked,
+            overview=self._overview[1],
+            paths=paths,
+            files=self._files,
+            forces=forces,
+            counts=simulation.inspect.counts(),
+            answers={topic: question(simulation, frame) for topic, question in request.questions.items()},
+        )
+
+    def _trace(self, simulation: sl.Simulation, request: Request) -> None:
+        told, pick = self._story_of, request.pick
+        # A placed effect's path is shown where that effect is, which may differ on each frame.
+        if (
+            told
+            and told.pick is pick
+            and told.effect is request.effect
+            and not (pick and "/" in pick.emitter)
+        ):
+            return
+        self._story_of = None
+        if pick:
+            self.traced.emit(request, simulation.inspect.story(*pick, request.number, self._between_steps))
+            self._story_of, self._story_time = request, time.monotonic()
 
     def _simulation_for(self, request: Request) -> sl.Simulation:
         key = (request.opening, request.backend)
+        # Noted before they are read, so that a change in between shows up next time.
+        before = {path: file_version(path) for path in (*self._files, *request.effect.files)}
         if self._simulation is None or key != self._simulation_key:
             self._simulation, self._simulation_key = sl.Simulation(request.effect, request.backend), key
-        elif self._simulation.effect is not request.effect:
+            self._story_of = self._shown = None
+        elif self._simulation.effect is not request.effect or _have_changed(self._files):
             self._simulation.update(request.effect)
+            self._story_of = self._shown = None
+        self._files = {path: before.get(path, file_version(path)) for path in self._simulation.files}
         return self._simulation
 
     def _between_steps(self) -> bool:
         if self._simulation and time.monotonic() - self._last_progress > PROGRESS_INTERVAL:
             self._last_progress = time.monotonic()
             self.progressed.emit(self._simulation.cached)
-        return self._should_drop_work
+        told, waiting = self._story_of, self._waiting
+        is_story_stale = bool(told and waiting and waiting.effect is not told.effect)
+        return self._should_drop_work or (
+            is_story_stale and time.monotonic() - self._story_time > STORY_PATIENCE
+        )
 
 
-def _describe(frame: sl.Frame, pick: Pick) -> dict[str, Any] | None:
-    row = frame[pick.emitter].row_of(pick.id) if pick.emitter in frame else None
-    return None if row is None else dict(frame[pick.emitter].describe(row))
+def _have_changed(files: Mapping[str, object]) -> bool:
+    return any(file_version(path) != version for path, version in files.items())
+
+
+def _describe(
+    frame: sl.Frame, pick: Pick | None
+) -> tuple[dict[str, Any] | None, dict[str, tuple[float, ...]]]:
+    if not pick or pick.emitter not in frame or (row := frame[pick.emitter].row_of(pick.id)) is None:
+        return None, {}
+    return frame[pick.emitter].describe(row), frame[pick.emitter].forces(row)

@@ -3,12 +3,12 @@
 from functools import partial
 
 from PySide6.QtCore import Qt
-from PySide6.QtGui import QActionGroup
+from PySide6.QtGui import QAction, QActionGroup
 from PySide6.QtWidgets import QFrame, QLabel, QMenu, QToolButton
 
 from sparkloom_editor.preview.player import Player
-from sparkloom_editor.preview.ruler import Ruler
 from sparkloom_editor.preview.worker import Result
+from sparkloom_editor.timeline.ruler import Ruler
 from sparkloom_editor.ui import theme
 from sparkloom_editor.ui.widgets import column, command, label, row, tool_button
 
@@ -20,18 +20,27 @@ class Timeline(QFrame):
         super().__init__()
         self._player = player
         self.play_action = command(self, "&Play", player.toggle, "Space", icon="play")
-        self.restart_action = command(self, "&Restart", partial(player.seek, 0), "Home", icon="skip-backward")
+        self.reverse_action = command(self, "Play Back&wards", self._reverse, "Shift+Space", "J")
+        self.restart_action = command(
+            self, "&Restart", lambda: player.seek(player.span[0]), "Home", icon="skip-backward"
+        )
         self.back_action = command(self, "Step &Back", partial(player.step, -1), "Left", icon="step-backward")
         self.forward_action = command(
             self, "Step &Forward", partial(player.step, 1), "Right", icon="step-forward"
         )
-        self.end_action = command(self, "Go to &End", self._go_to_end, "End")
+        self.end_action = command(self, "Go to &End", lambda: player.go_to(player.span[1]), "End")
         self.loop_action = command(self, "&Loop", self._set_repeats, "L", icon="repeat")
         self.loop_action.setCheckable(True)
         self.loop_action.setChecked(player.repeats)
         self.play_action.setToolTip("Play or Pause (Space)")
-        self.slower_action = command(self, "Slo&wer", partial(self._shift_speed, -1), "[")
+        self.slower_action = command(self, "Sl&ower", partial(self._shift_speed, -1), "[")
         self.faster_action = command(self, "F&aster", partial(self._shift_speed, 1), "]")
+        self.reverse_action.setIconVisibleInMenu(False)
+        self.range_actions: list[QAction] = [
+            command(self, "Loop from &Here", partial(self._mark_loop, is_start=True), "I"),
+            command(self, "Loop &to Here", partial(self._mark_loop, is_start=False), "O"),
+            command(self, "&Clear Loop Range", partial(player.set_loop_range, 0, 0), "Shift+L"),
+        ]
 
         self.speed_menu = QMenu("&Speed", self)
         self._speeds = QActionGroup(self)
@@ -55,6 +64,7 @@ class Timeline(QFrame):
             for action in (
                 self.restart_action,
                 self.back_action,
+                self.reverse_action,
                 self.play_action,
                 self.forward_action,
                 self.loop_action,
@@ -68,10 +78,20 @@ class Timeline(QFrame):
         player.moved.connect(self._show_time)
         player.answered.connect(self._show_count)
         player.playing_changed.connect(self._show_playing)
+        self._show_playing()
 
-    def _go_to_end(self) -> None:
-        self._player.pause()
-        self._player.seek(self._player.last_frame)
+    def _reverse(self) -> None:
+        self._player.pause() if self._plays(-1) else self._player.play(-1)
+
+    def _plays(self, direction: int) -> bool:
+        return self._player.is_playing and self._player.direction == direction
+
+    def _mark_loop(self, *, is_start: bool) -> None:
+        (first, last), now = self._player.span, int(self._player.number)
+        if is_start:
+            self._player.set_loop_range(now, last if last > now else self._player.last_frame)
+        else:
+            self._player.set_loop_range(first if first < now else 0, now)
 
     def _set_repeats(self) -> None:
         self._player.repeats = self.loop_action.isChecked()
@@ -94,7 +114,8 @@ class Timeline(QFrame):
 
     def _show_playing(self) -> None:
         self.play_action.setText("&Pause" if self._player.is_playing else "&Play")
-        self.play_action.setIcon(theme.icon("pause" if self._player.is_playing else "play"))
+        self.play_action.setIcon(theme.icon("pause" if self._plays(1) else "play"))
+        self.reverse_action.setIcon(theme.icon("pause" if self._plays(-1) else "play", mirrored=True))
 
 
 def _readout(tone: str, width: int) -> QLabel:

@@ -1,0 +1,1 @@
+"""Time: the transport bar, and the tracks of emitters and keyframes."""

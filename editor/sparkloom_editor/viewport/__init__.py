@@ -1,0 +1,1 @@
+"""The picture of the effect, and picking and handling things in it."""
