@@ -1,5 +1,6 @@
 """Starts the editor, or says in one sentence why it cannot."""
 
+import gc
 import signal
 import sys
 from collections.abc import Callable
@@ -17,6 +18,7 @@ def run(
 
     `change` is made as a first edit, so that it can be undone.
     """
+    gc.disable()  # starting up makes many objects and no garbage
     source = path or sl.presets()[FIRST_PRESET]
     try:
         effect = sl.load(source)
@@ -44,7 +46,15 @@ def run(
     window.recovery.offer_abandoned()
     sys.excepthook = window.mishaps.report
     window.show()
+    put_input_first()
     return application.exec()
+
+
+def put_input_first() -> None:
+    """Shortens the pauses that Python itself makes the window take. Call it once the window is built."""
+    gc.freeze()
+    gc.enable()
+    sys.setswitchinterval(0.0005)  # each event that Qt hands to Python waits this long for a busy simulation
 
 
 def _fail(message: str) -> int:

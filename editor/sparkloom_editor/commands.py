@@ -8,6 +8,7 @@ from PySide6.QtGui import QAction, QKeySequence
 from PySide6.QtWidgets import QMainWindow, QMenu, QWidget
 
 from sparkloom_editor.ui.chooser import Chooser, Option
+from sparkloom_editor.ui.widgets import commit_typing
 
 Format = QKeySequence.SequenceFormat
 
@@ -35,6 +36,7 @@ def _plain(text: str) -> str:
 
 
 def open_palette(window: QMainWindow) -> None:
+    commit_typing(window)
     options = [
         Option(
             each.title,

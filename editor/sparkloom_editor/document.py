@@ -37,17 +37,23 @@ class Document(QObject):
         self.solo: frozenset[str] = frozenset()  # if any, only what passes through these is drawn
         self.history = QUndoStack(self)
         self.is_dragging = False
+        self.is_opening = False  # so that `changed` need not start work that `opened` starts again
         self._gesture = 0
+        self._is_changing = False
 
     def open(self, effect: sl.Effect) -> None:
+        self.is_opening = True
         self.select(())
         self.set_solo(())
         self.history.clear()
         self._become(effect, ())
+        self.is_opening = False
         self.opened.emit()
 
     def edit(self, label: str, change: Change, *, dragging: bool = False) -> bool:
         """Makes one undo step, or says why not. A drag is one step: only its last edit is not `dragging`."""
+        if self._is_changing:  # text left in a field whose node is going. The history cannot nest steps.
+            return False
         was_dragging, self.is_dragging = self.is_dragging, dragging
         try:
             after = change(self.effect)
@@ -131,8 +137,11 @@ class Document(QObject):
         return len(names) == len(scope) and node_id in graph.by_id
 
     def _become(self, effect: sl.Effect, scope: Scope) -> None:
-        self.effect = effect
-        self.show_scope(scope)
+        self.effect, self._is_changing = effect, True
+        try:
+            self.show_scope(scope)
+        finally:
+            self._is_changing = False
         self.set_solo(self.solo)
         self.changed.emit()
 

@@ -103,6 +103,7 @@ def fill_menu_bar(window: EditorWindow) -> None:
             *window.workspace.side.commands,
             SEPARATOR,
             _one_of(window, "&Theme", THEMES, profile.chosen_theme(), profile.choose_theme, words),
+            window.workspace.enlarge_action,
             window.workspace.reset_action,
         ],
     }

@@ -69,7 +69,8 @@ class EditorWindow(QMainWindow):
         self.problems.changed.connect(self.inspector.show_problems)
         self.problems.node_wanted.connect(actions.go_to)
         self.document.scope_changed.connect(self._show_counts)
-        self.graph_actions.writing_wanted.connect(self._start_writing)
+        actions.view_wanted.connect(lambda: self.workspace.below.setCurrentWidget(self.graph))
+        actions.writing_wanted.connect(self._start_writing)
         # Once the drop is over, since opening may have to ask about unsaved changes.
         FileDrop(self, (".json",), lambda path, _: QTimer.singleShot(0, self, lambda: self.files.open(path)))
         self._show_title()

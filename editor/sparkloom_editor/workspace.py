@@ -43,6 +43,9 @@ class Workspace(QSplitter):
         self.addWidget(self._stage)
         self.addWidget(self.side)
         self.setStretchFactor(0, 1)
+        self._usual_sizes: list[int] = []
+        self.enlarge_action = command(self, "&Enlarge Lower Panel", self._enlarge, "Ctrl+Space")
+        self.enlarge_action.setCheckable(True)
         self.reset_action = command(self, "&Reset Layout", self._reset)
 
     def restore(self) -> None:
@@ -65,7 +68,15 @@ class Workspace(QSplitter):
         saved.setValue("layout/across", self.saveState())
         saved.setValue("layout/down", self._stage.saveState())
 
+    def _enlarge(self) -> None:
+        if self.enlarge_action.isChecked():
+            viewport, timeline, below = self._usual_sizes = self._stage.sizes()
+            self._stage.setSizes([1, timeline, viewport + below])  # the viewport keeps its least height
+        else:
+            self._stage.setSizes(self._usual_sizes)
+
     def _reset(self) -> None:
+        self.enlarge_action.setChecked(False)
         timeline = self._timeline.sizeHint().height()
         rest = self._window.height() - timeline
         self._stage.setSizes([round(rest * VIEWPORT_SHARE), timeline, round(rest * (1 - VIEWPORT_SHARE))])

@@ -249,6 +249,17 @@ def test_an_effect_file_dropped_on_the_graph_is_placed(user, tmp_path):
     assert 0 < len(frame["effect/jet"]) < len(frame["jet"])
 
 
+def test_a_command_brings_the_graph_to_the_front_and_keeps_what_was_being_typed(user):
+    user.select("jet")
+    user.press("Ctrl+2")
+    user.fill(user.row("rate").field.entry, "none")
+    assert (user.graph.isVisible(), user.window.toast.isVisible()) == (False, True)
+    user.fill(user.row("rate").field.entry, "7", then="Ctrl+G")
+    user.answer("Source")
+    assert user.graph.isVisible()
+    assert user.effect.group("Source").node("jet").params["rate"] == 7
+
+
 def test_escape_puts_a_dragged_node_back(user):
     home = user.graph.mirror.nodes["floor"].pos()
     user.hold_and_move(user.canvas, user.header("floor"), user.header("floor") + QPoint(0, 50))

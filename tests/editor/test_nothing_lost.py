@@ -157,6 +157,11 @@ def test_the_layout_is_remembered_and_can_be_reset(user):
     assert width == widened
     user.menu("Window", "Reset Layout")
     assert workspace.side.width() == usual
+    height = user.graph.height()
+    user.press("Ctrl+Space")
+    user.wait_until(lambda: user.graph.height() > height + 100)
+    user.press("Ctrl+Space")
+    user.wait_until(lambda: user.graph.height() == height)
 
 
 def test_the_theme_switches_everywhere_and_is_remembered(user):
@@ -178,6 +183,11 @@ def test_the_theme_switches_everywhere_and_is_remembered(user):
         assert profile.chosen_theme() == "light"
     finally:
         theme.switch("dark")
+
+
+def test_an_effect_file_dropped_beside_the_graph_opens(user, path):
+    assert user.drop_file(user.window.viewport, path)
+    user.wait_until(lambda: user.window.files.path == path)
 
 
 def test_the_gallery_opens_presets_and_recent_files(user, path):

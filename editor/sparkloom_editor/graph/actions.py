@@ -1,9 +1,11 @@
 """The commands that work on the graph and its selection."""
 
+from collections.abc import Callable
 from functools import partial
 from pathlib import Path
 
 from PySide6.QtCore import QObject, QPoint, Qt, Signal
+from PySide6.QtGui import QAction
 from PySide6.QtWidgets import QFileDialog
 
 import sparkloom_sim as sl
@@ -28,28 +30,33 @@ Align = Qt.AlignmentFlag
 
 
 class GraphActions(QObject):
+    view_wanted = Signal()  # another panel may be in front of it
     writing_wanted = Signal()  # the selected note's text is to be typed
 
     def __init__(self, view: GraphView, document: Document) -> None:
         super().__init__(view)
         self._view, self._document = view, document
         self._menu_point: QPoint | None = None  # while the context menu is open
-        make = partial(command, self)
+        make, in_view = partial(command, self), self._command_in_view
         self.cut = make("Cu&t", self._cut, "Ctrl+X")
         self.copy = make("&Copy", self._copy, "Ctrl+C")
-        self.paste = make("&Paste", self._paste, "Ctrl+V", help="Pastes nodes from this or another window.")
-        self.duplicate = make("D&uplicate", self._duplicate, "Ctrl+D", "Shift+D")
+        self.paste = in_view(
+            "&Paste", self._paste, "Ctrl+V", help="Pastes nodes from this or another window."
+        )
+        self.duplicate = in_view("D&uplicate", self._duplicate, "Ctrl+D", "Shift+D")
         self.delete = make("&Delete", self._delete, "Del", "Backspace", help="The stream is joined up again.")
         self.select_all = make("Select &All", lambda: document.select_local(document.graph.by_id), "Ctrl+A")
-        self.find = make("&Find Node…", self._find, "Ctrl+F", icon="magnify")
-        self.add = make("&Add Node…", lambda: view.search(self._point()), "Tab", "Shift+A", icon="plus")
-        self.insert = make(
+        self.find = in_view("&Find Node…", self._find, "Ctrl+F", icon="magnify")
+        self.add = in_view("&Add Node…", lambda: view.search(self._point()), "Tab", "Shift+A", icon="plus")
+        self.insert = in_view(
             "&Insert Node After…", self._insert, "Shift+I", help="Adds to the selected stream."
         )
-        self.place = make("Place &Effect…", self._choose_effect, help="Adds another effect file as a node.")
-        self.note = make("Add &Note", self._add_note, "Shift+N")
-        self.frame = make("Add F&rame", self._add_frame, "Ctrl+J", help="Draws a box round the selection.")
-        self.rename = make("Re&name…", self._rename, "F2", icon="pencil-outline")
+        self.place = in_view(
+            "Place &Effect…", self._choose_effect, help="Adds another effect file as a node."
+        )
+        self.note = in_view("Add &Note", self._add_note, "Shift+N")
+        self.frame = in_view("Add F&rame", self._add_frame, "Ctrl+J", help="Draws a box round the selection.")
+        self.rename = in_view("Re&name…", self._rename, "F2", icon="pencil-outline")
         self.mute = make(
             "&Mute",
             self._mute,
@@ -64,16 +71,18 @@ class GraphActions(QObject):
             icon="star-outline",
             help="Draws only the particles that pass through it.",
         )
-        self.group = make("&Group…", self._name_group, "Ctrl+G", help="Makes one reusable node of several.")
-        self.ungroup = make("&Ungroup", self._ungroup, "Ctrl+Shift+G")
-        self.enter = make("&Open Group", self._enter, "Ctrl+Down")
-        self.leave = make("&Leave Group", self._leave, "Ctrl+Up")
+        self.group = in_view(
+            "&Group…", self._name_group, "Ctrl+G", help="Makes one reusable node of several."
+        )
+        self.ungroup = in_view("&Ungroup", self._ungroup, "Ctrl+Shift+G")
+        self.enter = in_view("&Open Group", self._enter, "Ctrl+Down")
+        self.leave = in_view("&Leave Group", self._leave, "Ctrl+Up")
         self.purge = make(
             "Remove Unused Groups", partial(document.edit, "Remove Groups", without_unused_groups)
         )
-        self.tidy = make("&Tidy Graph", self._tidy, "Ctrl+L", icon="sitemap-outline", help="Lays it out.")
-        self.show_all = make("Show &Whole Graph", view.frame_all, "A", icon="fit-to-screen-outline")
-        self.show_selection = make(
+        self.tidy = in_view("&Tidy Graph", self._tidy, "Ctrl+L", icon="sitemap-outline", help="Lays it out.")
+        self.show_all = in_view("Show &Whole Graph", view.frame_all, "A", icon="fit-to-screen-outline")
+        self.show_selection = in_view(
             "Show Sele&cted Nodes", self._show_selection, ".", help="Frames the selection."
         )
         self.mute.setCheckable(True)
@@ -92,6 +101,14 @@ class GraphActions(QObject):
         view.menu_wanted.connect(self._open_menu)
         document.solo_changed.connect(self._enable)
         self._enable()
+
+    def _command_in_view(self, text: str, run: Callable[[], object], *keys: str, **options: str) -> QAction:
+        def show_and_run() -> None:
+            commit_typing(self._view)
+            self.view_wanted.emit()
+            run()
+
+        return command(self, text, show_and_run, *keys, **options)
 
     def _nodes(self) -> list[sl.Node]:
         return list(map(self._document.graph.node, self._document.selected))
@@ -235,11 +252,9 @@ class GraphActions(QObject):
         self._view.adder.bring("Ungroup", partial(ungrouped, node_id=self._document.selected[0]))
 
     def _enter(self) -> None:
-        commit_typing(self._view)
         self._document.show_scope((*self._document.scope, *self._document.selected))
 
     def _leave(self) -> None:
-        commit_typing(self._view)
         *outer, instance = self._document.scope
         self._document.show_scope(tuple(outer))
         self._document.select_local([instance])
@@ -265,6 +280,7 @@ class GraphActions(QObject):
 
     def go_to(self, full_id: str) -> None:
         """Selects and shows a node, in whichever group it is."""
+        self.view_wanted.emit()
         self._document.show_scope(tuple(full_id.split("/")[:-1]))
         self._document.select([full_id])
         self._show_selection()

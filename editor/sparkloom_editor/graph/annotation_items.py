@@ -30,7 +30,7 @@ class AnnotationItem(NodeItem):
         card, tint = self.card(), to_qt(self.node.params["colour"])
         painter.fillPath(card, theme.faded(tint, 0.14))
         painter.fillPath(band(card, 0, TITLE_HEIGHT), theme.faded(tint, 0.25))
-        painter.strokePath(card, QPen(theme.TEXT, 2) if self.isSelected() else QPen(theme.faded(tint, 0.6)))
+        painter.strokePath(card, QPen(theme.TEXT, 2.6) if self.isSelected() else QPen(theme.faded(tint, 0.6)))
         painter.setPen(theme.DIM)
         corner = self.body().bottomRight() - QPointF(3, 3)
         for reach in (5, 10):

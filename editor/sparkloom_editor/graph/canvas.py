@@ -6,7 +6,7 @@ from typing import Any, TypeVar
 from NodeGraphQt.widgets.viewer import NodeViewer
 from PySide6.QtCore import QEvent, QPoint, QPointF, QRectF, QSizeF, Qt
 from PySide6.QtGui import QKeyEvent, QMouseEvent, QPainter, QPen, QPolygonF, QResizeEvent, QWheelEvent
-from PySide6.QtWidgets import QFrame, QGraphicsItem, QGraphicsScene, QGraphicsView
+from PySide6.QtWidgets import QFrame, QGraphicsItem, QGraphicsOpacityEffect, QGraphicsScene, QGraphicsView
 
 from sparkloom_editor.ui import theme
 from sparkloom_editor.ui.ticks import ticks
@@ -26,6 +26,7 @@ class Canvas(NodeViewer):  # type: ignore[misc]
         self._framed: tuple[QRectF, float] | None = None  # kept through resizes, until the user takes over
         self._cursor_text.hide()
         self._ctx_menu_bar.hide()
+        self._rubber_band.setGraphicsEffect(QGraphicsOpacityEffect(self, opacity=0.45))
         self.scene().setItemIndexMethod(QGraphicsScene.ItemIndexMethod.NoIndex)
         self.setAcceptDrops(False)
         self.viewport().setMouseTracking(True)

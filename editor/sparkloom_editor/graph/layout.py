@@ -10,14 +10,14 @@ import sparkloom_sim as sl
 from sparkloom_editor.edits import spliced
 from sparkloom_editor.graph.outline import TITLE_HEIGHT, WIDTH, outlines
 from sparkloom_sim.document import paste, ungroup
-from sparkloom_sim.nodes import Family, Wire
+from sparkloom_sim.nodes import Wire
 
 Place = tuple[float, float]
 
 COLUMN = WIDTH + 32
 GAP = 22
 FRAME_PADDING = 12
-APART = (Family.SCENE, Family.ANNOTATION)  # unless they are wired, these share a line at the bottom
+LEAST_LINE = 6 * COLUMN  # nodes with no wires share lines at the bottom, at least this long
 
 
 def with_every_node_placed(effect: sl.Effect) -> sl.Effect:
@@ -76,8 +76,12 @@ def place_beside(effect: sl.Effect, node_id: str, columns: int) -> Place:
 
 def moved_clear(effect: sl.Effect, *node_ids: str) -> sl.Effect:
     """Moves nodes down together, no further than it takes for them to cover no others."""
-    boxes = {each: box for each, box in _boxes(effect).items() if effect.node(each).type != "frame"}
-    moving = [boxes.pop(each) for each in node_ids if each in boxes]
+    boxes = {
+        each: box
+        for each, box in _boxes(effect).items()
+        if each in node_ids or effect.node(each).type != "frame"
+    }
+    moving = [boxes.pop(each) for each in node_ids]
     blocked = [  # the distances down at which one node would cover another
         (other.top() - box.bottom() - GAP / 2, other.bottom() - box.top() + GAP)
         for box in moving
@@ -164,7 +168,7 @@ def _arrange(effect: sl.Effect, node_ids: Iterable[str], top: float, gap: float)
     floors: defaultdict[int, float] = defaultdict(lambda: top)  # where each column is free from
     places = {}
     wired = {end for link in effect.links for end in (link.source, link.target)}
-    loose = [each for each in waiting if each not in wired and shapes[each].family in APART]
+    loose = [each for each in waiting if each not in wired]
     for each in loose:
         del waiting[each]
     for first in sorted(waiting, key=lambda id: (id in continued, id not in onward, id not in feeding)):
@@ -177,10 +181,14 @@ def _arrange(effect: sl.Effect, node_ids: Iterable[str], top: float, gap: float)
         for member in stream:
             places[member] = (float(columns[member] * COLUMN), y)
             floors[columns[member]] = y + shapes[member].height + gap
-    x, y = min((x for x, _ in places.values()), default=0.0), max(floors.values(), default=top)
+    left, right = min(floors, default=0) * COLUMN, max(LEAST_LINE, max(floors, default=0) * COLUMN)
+    x, y = float(left), max(floors.values(), default=top)
+    floor = y
     for each in loose:
+        if x > right:
+            x, y = left, floor
         places[each] = (x, y)
-        x += shapes[each].width + COLUMN - WIDTH
+        x, floor = x + shapes[each].width + COLUMN - WIDTH, max(floor, y + shapes[each].height + gap)
     return places
 
 

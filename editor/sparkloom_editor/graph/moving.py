@@ -55,10 +55,12 @@ class NodeDrag:
             )
 
     def _aim_at(self, wire: WireItem | None) -> None:
+        """The wire shows through the node, which would otherwise hide it."""
         for item, is_target in ((self._target, False), (wire, True)):
             if item:
-                item.is_target = is_target
-                item.update()
+                item.show_as_target(is_target)
+        if wire is not self._target:
+            self._held[0].setOpacity(0.7 if wire else 1)
         self._target = wire
 
     def cancel(self) -> None:

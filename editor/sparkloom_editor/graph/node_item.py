@@ -21,7 +21,7 @@ from sparkloom_sim.nodes import Port, Wire
 RADIUS = 6
 INSET = 11
 LEAST_ZOOM_FOR_DETAIL = 0.58
-MUTED_OPACITY = 0.45
+MUTED_OPACITY = 0.6
 Align = Qt.AlignmentFlag
 
 
@@ -108,7 +108,7 @@ class NodeItem(AbstractNodeItem):  # type: ignore[misc]
             self._paint_summary(painter)
         painter.setOpacity(1)
         if self.isSelected():
-            edge = QPen(theme.TEXT, 2)
+            edge = QPen(theme.TEXT, 2.6)
         if self.node.muted:
             edge.setDashPattern([4, 3])
         painter.strokePath(card, edge)

@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from NodeGraphQt.constants import PortTypeEnum
+from NodeGraphQt.constants import Z_VAL_PIPE, PortTypeEnum
 from NodeGraphQt.qgraphics.pipe import PipeItem
 from NodeGraphQt.qgraphics.port import PortItem
 from PySide6.QtCore import QPointF, QRectF, Qt
@@ -21,6 +21,7 @@ CORNERS = {
 }
 LINE_WIDTHS = {Wire.PARTICLES: 2.6, Wire.EVENTS: 1.8, Wire.VALUES: 1.5}
 GRIP_WIDTH = 10
+ABOVE_NODES = 10
 
 
 class Socket(PortItem):  # type: ignore[misc]
@@ -67,6 +68,11 @@ class WireItem(PipeItem):  # type: ignore[misc]
         self.is_wrong = False
         self.is_target = False  # a node that is dropped now goes into it
         self.setCacheMode(QGraphicsItem.CacheMode.NoCache)  # a long wire would fill a huge pixmap
+
+    def show_as_target(self, is_target: bool) -> None:
+        self.is_target = is_target
+        self.setZValue(ABOVE_NODES if is_target else Z_VAL_PIPE)
+        self.update()
 
     def shape(self) -> QPainterPath:
         stroker = QPainterPathStroker()

@@ -12,7 +12,7 @@ from sparkloom_editor.document import Document
 from sparkloom_editor.edits import connected
 from sparkloom_editor.graph.canvas import Canvas
 from sparkloom_editor.graph.node_item import NodeItem
-from sparkloom_editor.graph.wire_items import Socket, WireItem
+from sparkloom_editor.graph.wire_items import ABOVE_NODES, Socket, WireItem
 from sparkloom_editor.ui.spelling import node_names, param_label
 from sparkloom_editor.ui.widgets import literal, passing_menu
 from sparkloom_sim.nodes import Wire
@@ -34,7 +34,7 @@ class WireDrag:
         self._canvas, self._document, self._anchor, self._lifted = canvas, document, anchor, lifted
         self._search = search
         self._item = WireItem(anchor.port.wire)
-        self._item.setZValue(10)
+        self._item.setZValue(ABOVE_NODES)
         canvas.scene().addItem(self._item)
         if lifted:
             lifted.setOpacity(0.15)

@@ -3,10 +3,12 @@
 import ast
 import math
 import operator
+import re
 from collections.abc import Callable
 from contextlib import suppress
 
 from sparkloom_sim.expr import formula
+from sparkloom_sim.params import Range
 
 _OPERATORS: dict[type[ast.operator], Callable[[float, float], float]] = {
     ast.Add: operator.add,
@@ -35,6 +37,12 @@ def typed_number(text: str, current: float) -> float | str:
     except (ValueError, ArithmeticError, RecursionError):
         return text
     return float(f"{result:.12g}")  # so that 0.1 * 3 is 0.3
+
+
+def typed_range(text: str) -> Range | str:
+    """Two numbers with "to" or ".." between them. Any other text stays text."""
+    ends = [typed_number(part, 0) for part in re.split(r"\bto\b|\.\.", text)]
+    return Range(*ends) if len(ends) == 2 else text
 
 
 def _value(tree: ast.expr) -> float:

@@ -18,6 +18,7 @@ from sparkloom_editor.ui.widgets import ElidedLabel, column, command, passing_me
 from sparkloom_sim.geometry.assets import IMAGE_SUFFIXES, MESH_SUFFIXES, file_version
 from sparkloom_sim.params import Asset
 
+KINDS: dict[tuple[str, ...], str] = {MESH_SUFFIXES: "a mesh", IMAGE_SUFFIXES: "an image"}
 _painter = ThreadPoolExecutor(1, "thumbnails")  # reading a large file must not hold up the window
 
 
@@ -87,7 +88,9 @@ class AssetField(TextField):
         self._row.removeWidget(self.entry)
         self._row.addWidget(self.thumbnail)
         self._row.addLayout(
-            column(self.entry, ElidedLabel(f"Drop a file here: {' '.join(param.suffixes)}", "dim"), gap=2)
+            column(
+                self.entry, ElidedLabel(f"Or drop {KINDS.get(param.suffixes, 'a file')} here.", "dim"), gap=2
+            )
         )
         self._row.setSpacing(8)
         if param.built_in:
@@ -98,7 +101,7 @@ class AssetField(TextField):
     def display(self, value: str) -> None:
         super().display(value)
         self.entry.end(False)  # the name matters more than the folders
-        has_picture = bool(value) and self._param.suffixes in (MESH_SUFFIXES, IMAGE_SUFFIXES)
+        has_picture = bool(value) and self._param.suffixes in KINDS
         self.thumbnail.display(_thumbnail(self._param, value, file_version(value)) if has_picture else None)
 
     def _offer(self) -> None:

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from functools import partial
 from typing import Any
 
-from PySide6.QtCore import QEvent, QPoint, Qt
+from PySide6.QtCore import QEvent, QPoint, Qt, QTimer
 from PySide6.QtGui import QAction, QKeyEvent, QKeySequence
 from PySide6.QtWidgets import QAbstractButton, QLayout, QPushButton, QScrollArea, QWidget
 
@@ -14,13 +14,15 @@ from sparkloom_editor.edits import rerolled
 from sparkloom_editor.inspector.heading import HeadingBar
 from sparkloom_editor.inspector.key_canvas import KeyCanvas
 from sparkloom_editor.inspector.row import ParamRow
-from sparkloom_editor.inspector.subjects import Subject, subject_of
+from sparkloom_editor.inspector.subjects import NodesSubject, Subject, subject_of
 from sparkloom_editor.ui import theme
 from sparkloom_editor.ui.widgets import column, command, commit_typing, discard, literal
 from sparkloom_sim.params import Param
 
 EDITING_KEYS = (Qt.Key.Key_Tab, Qt.Key.Key_Delete, Qt.Key.Key_Backspace)
 MOST_KEPT_PAGES = 12
+IDLE_MS = 700
+PREPARE_EVERY_MS = 150
 
 
 class Section(QWidget):
@@ -71,11 +73,11 @@ class Page(QWidget):
         self._column = column(gap=10)
         self.setLayout(self._column)
 
-    def display(self, subject: Subject) -> None:
+    def display(self, subject: Subject, most_sections: int | None = None) -> None:
         groups: dict[str, list[Param[Any]]] = {"": []}  # what has no group comes first
         for param in subject.params():
             groups.setdefault(param.group, []).append(param)
-        for index, group in enumerate(groups):
+        for index, group in enumerate(list(groups)[:most_sections]):
             if group not in self.sections:
                 self.sections[group] = Section(subject, group, self._folded)
                 self._column.insertWidget(index, self.sections[group])
@@ -107,8 +109,12 @@ class Inspector(QScrollArea):
             self, "Reroll &Seed", reroll, "Ctrl+R", help="Tries another random pattern."
         )
         self._refresh()
+        document.opened.connect(lambda: QTimer.singleShot(IDLE_MS, self, self._build_ahead))
         document.graph_changed.connect(self._refresh)
         document.selection_changed.connect(self._refresh)
+        self._idle = QTimer(self, singleShot=True, interval=PREPARE_EVERY_MS)
+        self._idle.timeout.connect(self._prepare_a_section)
+        document.opened.connect(self._idle.start)
 
     def show_problems(self, problems: Sequence[sl.Diagnostic]) -> None:
         self._problems = problems
@@ -119,6 +125,16 @@ class Inspector(QScrollArea):
         for section in self.page.sections.values():
             if "text" in section.rows and (field := section.rows["text"].field):
                 field.setFocus()
+
+    def _build_ahead(self) -> None:
+        """The emitter's page is the slowest to build, and usually the first that is wanted."""
+        emitter = next((node for node in self._document.graph.nodes if node.type == "emitter"), None)
+        if emitter and (types := frozenset([emitter.type])) not in self._pages:
+            page = Page(self._content, self._folded)
+            page.hide()
+            page.display(NodesSubject(self._document, (emitter.id,)))
+            page.adjustSize()  # which styles it and lays it out
+            self._pages = {types: page, **self._pages}
 
     def _refresh(self) -> None:
         if subject_of(self._document) != self.subject:
@@ -136,6 +152,22 @@ class Inspector(QScrollArea):
             self.verticalScrollBar().setValue(0)
         if len(self._pages) > MOST_KEPT_PAGES:
             discard(self._pages.pop(next(iter(self._pages))))
+
+    def _prepare_a_section(self) -> None:
+        """An emitter's page is the largest and the first to be wanted, so it is built ahead, bit by bit."""
+        emitter = next((node.id for node in self._document.graph.nodes if node.type == "emitter"), None)
+        types = frozenset(["emitter"])
+        if emitter is None or self.page is self._pages.get(types):
+            return
+        if types not in self._pages:
+            self._pages[types] = Page(self._content, self._folded)
+            self._pages[types].hide()
+        page = self._pages[types]
+        built = len(page.sections)
+        page.display(NodesSubject(self._document, (emitter,)), built + 1)
+        page.sections[list(page.sections)[-1]].grab()  # styles it, and lays it out
+        if len(page.sections) > built:
+            self._idle.start()
 
     def focusNextPrevChild(self, forwards: bool) -> bool:
         """Tab goes in reading order. Qt's own order is that of creation, and rows come and go."""

@@ -9,9 +9,11 @@ from PySide6.QtWidgets import QMenu, QWidget
 
 import sparkloom_sim as sl
 from sparkloom_editor.edits import another_seed
+from sparkloom_editor.inspector.arithmetic import typed_range
 from sparkloom_editor.inspector.field import Field, Switch, WireField
 from sparkloom_editor.inspector.forms import Form, converted, field_for
 from sparkloom_editor.inspector.keys import PointsField
+from sparkloom_editor.inspector.numbers import NumberField
 from sparkloom_editor.inspector.row_label import RowLabel
 from sparkloom_editor.inspector.sources import expose, source_options
 from sparkloom_editor.inspector.subjects import NodesSubject, Subject
@@ -103,6 +105,8 @@ class ParamRow(QWidget):
         return self.param.suggested if value is None else value
 
     def _set(self, value: Any, dragging: bool = False) -> None:
+        if isinstance(value, str) and isinstance(self.field, NumberField):
+            value = typed_range(value)
         self._subject.set(f"Change {param_label(self.param)}", self.param.name, value, dragging=dragging)
 
     def _reset(self) -> None:

@@ -156,6 +156,8 @@ class Player(QObject):
             self.seek(self.number)
 
     def _follow_document(self) -> None:
+        if self._document.is_opening:
+            return
         if any(emitter.partition("/")[0] not in self._document.effect.by_id for emitter in self.chosen):
             self.set_pick(None)
         if self.loop_range:

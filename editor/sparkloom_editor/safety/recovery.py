@@ -91,9 +91,10 @@ class Recovery(QObject):
         if self._abandoned:
             draft = max(self._abandoned, key=lambda each: each.path.stat().st_mtime)
             when = datetime.fromtimestamp(draft.path.stat().st_mtime)
+            name, moment = draft.origin().name, f"{when.day} {when:%B at %H:%M}"
             self._notices.post(
                 "recovery",
-                f"Sparkloom stopped with unsaved changes to {draft.origin().name}, on {when:%d %B at %H:%M}.",
+                f"Sparkloom stopped with unsaved changes to {name}, on {moment}.",
                 {"Recover": partial(self._recover, draft), "Discard": partial(self._drop, draft)},
             )
 

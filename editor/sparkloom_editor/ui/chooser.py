@@ -53,7 +53,6 @@ class Chooser(Popup):
         self.query.setFixedHeight(28)
         self.query.textChanged.connect(self._list_matches)
         self.results = QTreeWidget(columnCount=2, headerHidden=True, rootIsDecorated=False)
-        self.results.setUniformRowHeights(True)
         self.results.setFocusPolicy(Qt.FocusPolicy.NoFocus)
         self.results.header().setStretchLastSection(False)
         self.results.header().setSectionResizeMode(0, QHeaderView.ResizeMode.Stretch)

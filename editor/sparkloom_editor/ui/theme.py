@@ -89,7 +89,8 @@ def badge(family: Family | None) -> Badge:
 
 def family_icon(family: Family | None) -> QIcon:
     """In a colour that reads on a panel, where the badge's own may be too dark."""
-    return icon(badge(family).icon, _TINTS.get(family, DIM))
+    tint = _TINTS.get(family, DIM)
+    return icon(badge(family).icon, tint, tint)
 
 
 def icon(name: str, colour: QColor = TEXT, when_checked: QColor = ACCENT, *, mirrored: bool = False) -> QIcon:
