@@ -39,7 +39,7 @@ def paint_value(painter: QPainter, room: QRectF, param: Param[Any], value: Any) 
         return
     metrics, name = painter.fontMetrics(), param_label(param)
     if isinstance(param, Colour) and value is not None:
-        taken = room.width() / 2
+        taken = room.width() * 0.42
         bar.setLeft(bar.right() - taken)
         if isinstance(value, Keys):
             paint_miniature(painter, bar, value.keys)
