@@ -12,7 +12,7 @@ from PySide6.QtCore import QObject, Signal
 
 import sparkloom_sim as sl
 from sparkloom_editor.streams import Paths, soloed
-from sparkloom_render import Pick, View, effect_view
+from sparkloom_render import Pick, View, effect_view, generate_textures
 from sparkloom_sim.geometry.assets import file_version
 
 PROGRESS_INTERVAL = 0.1  # seconds
@@ -117,6 +117,7 @@ class Worker(QObject):
             self._shown = None
             frame = soloed(simulation.seek(request.number, self._between_steps), paths, request.solo)
             frame.prepare()
+            generate_textures(frame)
             self._shown = (request.number, request.solo), frame
         frame = self._shown[1]
         if self._overview[0] != request.opening:

@@ -17,7 +17,7 @@ from sparkloom_render.colour import Light, image_light
 from sparkloom_render.gl.texture import Texture
 from sparkloom_render.stage import Params
 from sparkloom_render.textures import clouds, glows
-from sparkloom_sim import EffectError
+from sparkloom_sim import EffectError, Frame
 from sparkloom_sim.geometry.assets import MOST_IMAGE_PIXELS, load_image
 from sparkloom_sim.nodes.materials import TEXTURES, Material, Sheet
 
@@ -125,6 +125,13 @@ class Atlas:
             top += len(light)
         self.texture.upload_image(whole)
         self.size, self._placements = (width, height), placements
+
+
+def generate_textures(frame: Frame) -> None:
+    """Makes the built-in textures that a frame uses, on any thread. Smoke takes most of a second, once."""
+    for layer in frame.layers:
+        if (name := layer.params.get("texture")) in GLOWS or name in CLOUDS:
+            _built_in(name)
 
 
 @cache
