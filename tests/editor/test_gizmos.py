@@ -11,6 +11,7 @@ from sparkloom_editor.viewport.handles import ARM
 from sparkloom_editor.viewport.outlines import mesh
 from sparkloom_sim.geometry.triangles import Triangles
 from sparkloom_sim.nodes import catalogue
+from sparkloom_sim.nodes.grouping import GROUP_PREFIX
 from sparkloom_sim.nodes.shapes import SHAPES
 
 NEAR = 0.04  # metres: about two pixels
@@ -141,3 +142,17 @@ def test_a_large_mesh_is_outlined_by_contours_on_its_surface():
     assert 500 < len(contours) <= 1500
     assert np.linalg.norm(contours, axis=2) == pytest.approx(1, abs=0.01)
     assert np.linalg.norm(contours[:, 0] - contours[:, 1], axis=1).max() < 0.1
+
+
+@pytest.mark.parametrize(("kind", "handles"), [("vector", True), ("number", False)])
+def test_a_group_has_a_gizmo_if_it_exposes_a_vector_called_position(user, kind, handles):
+    effect = small_fountain()
+    inside = sl.Effect().with_node("where", "parameter", name="position", kind=kind)
+    for name in ("start", "mesh", "projection"):
+        inside = inside.with_node(name, "parameter", name=name, kind="vector")
+    user.start_with(effect.with_group("odd", inside).with_node("it", f"{GROUP_PREFIX}odd"))
+    user.select("it")
+    user.press("Ctrl+2")
+    user.shown_frame()
+    assert user.window.tracks.canvas.lanes.marks["it", ""] == []
+    assert bool(user.window.viewport.guides.handles) == handles

@@ -105,7 +105,7 @@ def test_a_selected_force_or_its_region_shows_the_field(user):
         is_inside = np.linalg.norm(points, axis=1) < 1.2
         assert is_inside.any() and not is_inside.all()
         assert accelerations[:, 1] == pytest.approx(np.where(is_inside, -9.81, 0))
-    user.press("Shift+F")
+    user.press("V")
     assert guides.findings.arrows is None
 
 

@@ -31,7 +31,7 @@ def test_the_viewport_shows_the_pixels_of_a_file(user):
         card(texture="star", intensity=4).with_node("floor", "backdrop").with_node("look", "picture", bloom=1)
     )
     frame, viewport = user.start_with(effect), user.window.viewport
-    viewport.grid_action.trigger()
+    viewport.guides.grid_action.trigger()
     shown = pixels(viewport)
     release_qt_context()
     with headless_context():

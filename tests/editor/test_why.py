@@ -49,7 +49,7 @@ def test_a_picked_particle_shows_its_past_its_future_its_hits_and_its_forces(use
     assert is_inked(user, (-0.4, 2 - 2 * 0.8**2, 0))
     assert not is_inked(user, (-0.4, 2, 0))
     lines = card_lines(user)
-    assert lines["→ gravity"] == "0.00, -8.00, 0.00 N"
+    assert lines["Force of gravity"] == "0.00, -8.00, 0.00 N"
     assert lines["Hits"] == "0 of 1, next floor, 1.00 s"
     user.press("Ctrl+Right")
     assert user.player.number in (60, 61)

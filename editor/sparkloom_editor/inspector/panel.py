@@ -154,20 +154,20 @@ class Inspector(QScrollArea):
             discard(self._pages.pop(next(iter(self._pages))))
 
     def _prepare_a_section(self) -> None:
-        """An emitter's page is the largest and the first to be wanted, so it is built ahead, bit by bit."""
-        emitter = next((node.id for node in self._document.graph.nodes if node.type == "emitter"), None)
-        types = frozenset(["emitter"])
-        if emitter is None or self.page is self._pages.get(types):
-            return
-        if types not in self._pages:
-            self._pages[types] = Page(self._content, self._folded)
-            self._pages[types].hide()
-        page = self._pages[types]
-        built = len(page.sections)
-        page.display(NodesSubject(self._document, (emitter,)), built + 1)
-        page.sections[list(page.sections)[-1]].grab()  # styles it, and lays it out
-        if len(page.sections) > built:
-            self._idle.start()
+        """Builds the pages of the effect's nodes ahead, bit by bit, so that a first click is quick too."""
+        examples = {frozenset([node.type]): node.id for node in self._document.graph.nodes}
+        for types, node_id in list(examples.items())[: MOST_KEPT_PAGES - 1]:
+            if types not in self._pages:
+                if len(self._pages) == MOST_KEPT_PAGES:
+                    return
+                self._pages[types] = Page(self._content, self._folded)
+                self._pages[types].hide()
+            page, subject = self._pages[types], NodesSubject(self._document, (node_id,))
+            if page is not self.page and any(each.group not in page.sections for each in subject.params()):
+                page.display(subject, len(page.sections) + 1)
+                list(page.sections.values())[-1].grab()  # styles it, and lays it out
+                self._idle.start()
+                return
 
     def focusNextPrevChild(self, forwards: bool) -> bool:
         """Tab goes in reading order. Qt's own order is that of creation, and rows come and go."""

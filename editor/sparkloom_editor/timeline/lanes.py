@@ -30,6 +30,7 @@ class Lanes:
 
     def __init__(self, effect: sl.Effect, tracks: list[Track], axis: TimeAxis) -> None:
         self.effect, self.tracks, self._axis = effect, tracks, axis
+        self._sampled: dict[Track, tuple[object, np.ndarray]] = {}
         self.marks = {track: marks_of(effect, track) for track in tracks}
 
     def x_of(self, time: float) -> float:
@@ -139,7 +140,10 @@ class Lanes:
         first, last = (self.x_of(keys.keys[end].time) for end in (0, -1))
         first, last = max(first, area.left()), min(last, area.right())
         xs = np.linspace(first, last, max(2, int((last - first) / CURVE_STEP))).tolist()
-        values = np.array([channels_at(keys, self.time_at(x)) for x in xs])
+        seen = (self._axis.span, self._axis.width)
+        if track not in self._sampled or self._sampled[track][0] != seen:
+            self._sampled[track] = seen, np.array([channels_at(keys, self.time_at(x)) for x in xs])
+        values = self._sampled[track][1]
         if isinstance(param, Colour):
             for left, right, value in zip(xs, xs[1:], values.clip(0, 1).tolist(), strict=False):
                 painter.setPen(QPen(QColor.fromRgbF(*value[:3]), 8, c=Qt.PenCapStyle.FlatCap))

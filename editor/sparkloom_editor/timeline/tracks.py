@@ -64,7 +64,7 @@ def marks_of(effect: sl.Effect, track: Track) -> list[Mark]:
         return [Mark(track, "key", key.time) for key in keys_of(effect, track)]
     node = effect.node(track.node)
     params, values = relevant(effect, node), node.params
-    if "start" not in params:
+    if "start" not in params or params["start"].modes:  # a group's own may be anything
         return []
     start, stop = values["start"], values.get("stop")
     stop = max(end_time(effect), start) if stop is None else stop

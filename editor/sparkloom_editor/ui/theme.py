@@ -6,12 +6,13 @@ Switching theme changes these very QColor objects, so hold on to them and never 
 from functools import cache
 from importlib.resources import files
 from string import Template
-from typing import NamedTuple, cast
+from typing import NamedTuple
 
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QColor, QFont, QIcon, QPalette
 from PySide6.QtWidgets import QApplication
 
+from sparkloom_editor.ui.icon_cache import CachedIcon
 from sparkloom_sim.nodes import Family, Wire
 
 # isort: split
@@ -96,7 +97,10 @@ def family_icon(family: Family | None) -> QIcon:
 def icon(name: str, colour: QColor = TEXT, when_checked: QColor = ACCENT, *, mirrored: bool = False) -> QIcon:
     """One of the Material Design Icons, by name. It reads its colours each time it is painted."""
     colours = {"color": colour, "color_on": when_checked, "color_on_active": when_checked}
-    return cast(QIcon, qtawesome.icon(f"mdi6.{name}", color_disabled=FAINT, hflip=mirrored, **colours))
+    source = qtawesome.icon(f"mdi6.{name}", color_disabled=FAINT, hflip=mirrored, **colours)
+    return QIcon(
+        CachedIcon(source, lambda: f"{name} {mirrored} {colour.rgba()} {when_checked.rgba()} {FAINT.rgba()}")
+    )
 
 
 @cache

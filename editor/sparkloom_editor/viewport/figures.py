@@ -12,17 +12,19 @@ from sparkloom_editor.animation import channels_at, relevant
 from sparkloom_editor.viewport import outlines
 from sparkloom_editor.viewport.lens import Floats, unit
 from sparkloom_render.view import axes_along
-from sparkloom_sim.params import Number, Param, Vector
+from sparkloom_sim.params import Asset, Number, Param, Vector
 from sparkloom_sim.runtime.placement import rotation_matrix
 
 POINTERS = ("normal", "axis", "direction")  # vectors that turn a node which has no `rotation`
-SPATIAL = frozenset({"position", "rotation", "scale", "spread", "fov", *POINTERS})
+VECTORS, NUMBERS = {"position", "rotation", "scale", *POINTERS}, {"scale", "spread", "fov"}
 AIM_LENGTH = 0.6  # metres
 PLANE_WIDTH = 4
 
 
 def is_spatial(param: Param[Any]) -> bool:
-    return isinstance(param, Number | Vector) and (param.name in SPATIAL or param.unit == "m")
+    """The kind matters too, since a group may give its parameters any names."""
+    names = VECTORS if isinstance(param, Vector) else NUMBERS
+    return isinstance(param, Number | Vector) and (param.name in names or param.unit == "m")
 
 
 def turning_y_to(direction: Floats) -> Floats:
@@ -61,6 +63,10 @@ class Figure:
         return str(self.node.params["shape"]) if "shape" in self.params else ""
 
     @property
+    def has_mesh(self) -> bool:
+        return isinstance(self.params.get("mesh"), Asset)
+
+    @property
     def is_drawn_solid(self) -> bool:
         return "gloss" in self.params
 
@@ -89,7 +95,7 @@ class Figure:
     def body(self) -> Floats:
         """Its outline, in the world."""
         of = self.values
-        if "mesh" in self.params:
+        if self.has_mesh:
             local = outlines.NOTHING if self.mesh is None else self.mesh * of["scale"]
         elif self.shape:
             local = outlines.SHAPES[self.shape](of) if self.shape in outlines.SHAPES else outlines.NOTHING
@@ -100,7 +106,7 @@ class Figure:
         elif "axis" in of:
             radius = of.get("radius", 0)
             local = np.concatenate([outlines.circle(radius), [[-outlines.UP, outlines.UP]]])
-        elif "projection" in self.params:
+        elif "projection" in self.params and "target" in of:
             local = (
                 outlines.frustum(of.get("fov", 30), AIM_LENGTH) @ turning_y_to(of["target"] - self.position).T
             )

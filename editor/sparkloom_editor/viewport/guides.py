@@ -52,12 +52,13 @@ class Guides(QObject):
         self.snap_action = self._switch(
             "S&nap", "Shift+S", "magnet", "Drags go in round steps. Holding Ctrl does the opposite.", on=False
         )
+        self.grid_action = self._switch("Ground Gr&id", "G", "grid", "Files never show it.", on=True)
         self.show_action = self._switch(
             "G&uides", "Shift+G", "vector-square", "The icons, outlines and gizmos of nodes.", on=True
         )
         self.arrows_action = self._switch(
             "Force &Arrows",
-            "Shift+F",
+            "V",
             "weather-windy",
             "How the selected forces push a still particle.",
             on=True,
@@ -106,7 +107,7 @@ class Guides(QObject):
 
     @property
     def figures(self) -> list[Figure]:
-        """Those that show. A triggered emitter has no place of its own, so it shows only while selected."""
+        """Those that show. A triggered emitter has no place of its own, so it shows only when asked for."""
         if self._figures is None:
             nodes, selected = self._placed_nodes(), self._document.selected
             self._made = {node.id: self._make(node) for node in nodes}
@@ -115,6 +116,7 @@ class Guides(QObject):
                 for _, figure in self._made.values()
                 if figure and not (figure.node.type == "camera" and self._navigator.is_through_camera)
                 if figure.node.id in selected or not (figure.node.muted or "trigger" in figure.wired)
+                if not (self._player.pick and "trigger" in figure.wired)
             ]
         return self._figures if self.show_action.isChecked() else []
 
@@ -165,7 +167,7 @@ class Guides(QObject):
                 name for name in figure.wired & figure.params.keys() if is_spatial(figure.params[name])
             ):
                 wired.append((document.full_id(figure.node.id), names))
-        meshes = frozenset(figure.node.params["mesh"] for figure in self.figures if "mesh" in figure.params)
+        meshes = frozenset(figure.node.params["mesh"] for figure in self.figures if figure.has_mesh)
         forces = tuple(map(document.full_id, self._forces())) if self.arrows_action.isChecked() else ()
         if not forces:
             self.findings = self.findings._replace(arrows=None)
@@ -177,7 +179,7 @@ class Guides(QObject):
         self.marked = np.empty((0, 3))
         is_pick_alone = self._player.pick and sum(map(len, chosen.values())) == 1
         self._player.ask(MARKED, Locate(chosen) if chosen and not is_pick_alone else None)
-        self.changed.emit()
+        self._forget()
 
     def _receive(self, result: Result) -> None:
         self.findings = result.answers.get(SURVEY, Findings())

@@ -167,7 +167,7 @@ def _scaled(figure: Figure, factors: Floats) -> dict[tuple[Figure, str], Any]:
                 if name == "height"
                 else upright
             ),
-            4,
+            6,
         )
         for name in names
         if figure.can_set(name)

@@ -14,7 +14,7 @@ from sparkloom_render import Pick
 from sparkloom_render.framing import FAINTEST_ALPHA
 
 ICON_RADIUS = 9  # pixels
-REACH = 5
+REACH, SMALLEST_RADIUS = 5, 2
 MOST_PARTICLES = 12  # that repeated clicks go through
 BLOCK = 1 << 15  # particles that stay in the processor's cache
 
@@ -32,7 +32,7 @@ def node_hits(figures: Sequence[Figure], lens: Lens, pixel: Floats) -> list[Hit]
         *centre, _, depth = lens.project(figure.position[None])[:, 0]
         lines = lens.lines(figure.body)
         misses = distances(lines, pixel)
-        is_filled = figure.is_drawn_solid or "mesh" in figure.params
+        is_filled = figure.is_drawn_solid or figure.has_mesh
         if np.linalg.norm(centre - pixel) <= ICON_RADIUS:
             hits.append(Hit(figure.node.id, (0, depth)))
         elif figure.is_always_outlined and len(lines) and misses.min() <= REACH:
@@ -55,7 +55,7 @@ def particle_hits(frame: sl.Frame, lens: Lens, pixel: Floats) -> list[Hit]:
         rows = rows[particles.colour[rows, 3] >= FAINTEST_ALPHA]
         x, y, scale, depth = lens.project(particles.position[rows])
         radius, miss = abs(particles.size[rows]) / 2 * scale, np.hypot(x - pixel[0], y - pixel[1])
-        is_covering = miss <= np.maximum(radius, 1)
+        is_covering = miss <= np.maximum(radius, SMALLEST_RADIUS)
         order = np.where(is_covering, depth, miss)
         for at in np.lexsort((order, ~is_covering))[:MOST_PARTICLES]:
             pick, rank = Pick(emitter, int(particles.id[rows[at]])), (1 if is_covering[at] else 2, order[at])

@@ -45,7 +45,7 @@ class Lens:
         rows = self._transform(points)
         rows[2, rows[2] <= self._least_w] = np.nan
         rows[:2] /= rows[2]
-        np.divide(np.linalg.norm(self.view.matrix(self.size)[1, :3]) * self.size[1] / 2, rows[2], out=rows[2])
+        np.divide(self.view.focal_length(self.size), rows[2], out=rows[2])
         return rows
 
     def pixel(self, point: ArrayLike) -> Floats:

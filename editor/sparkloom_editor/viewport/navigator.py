@@ -14,7 +14,7 @@ from sparkloom_editor.preview.player import Player
 from sparkloom_editor.preview.worker import Result
 from sparkloom_editor.ui.widgets import command
 from sparkloom_editor.viewport.lens import Floats
-from sparkloom_render import View
+from sparkloom_render import View, effect_view
 from sparkloom_render.view import as_point
 from sparkloom_sim.params import Varying
 
@@ -26,6 +26,7 @@ AXIS_VIEWS = {  # the way from the target to the eye
     "&Top": ((0, 1, 0), "7"),
     "B&ottom": ((0, -1, 0), "Alt+7"),
 }
+OVERVIEW = "overview"
 ROOM = 1.3  # an overview stands this much further back, to leave room for gizmos
 SMALLEST_FRAMED = 0.5  # metres of radius
 
@@ -87,6 +88,9 @@ class Navigator(QObject):
         distance = radius / np.sin(np.arctan(view.half_height * min(aspect, 1)))
         self.look(replace(view, target=as_point(centre), position=as_point(centre + view.axes[2] * distance)))
 
+    def frame_effect(self, aspect: float) -> None:
+        self._player.ask(OVERVIEW, lambda simulation, _: effect_view(simulation, aspect))
+
     def _look_along(self, name: str) -> None:
         view = self.view
         eye = np.multiply(AXIS_VIEWS[name][0], view.distance) + view.target
@@ -124,6 +128,10 @@ class Navigator(QObject):
             self.look(None)
 
     def _follow(self, result: Result) -> None:
+        if OVERVIEW in result.answers:
+            self._player.ask(OVERVIEW, None)
+            self.look(None)
+            self.look(result.answers[OVERVIEW])
         camera = None if result.frame is None else result.frame.camera
         before = self.view, self.name
         self._has_camera = camera is not None

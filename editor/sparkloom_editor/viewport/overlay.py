@@ -1,7 +1,7 @@
 """Everything that is drawn over the picture. It is a widget apart, so a hover never redraws the particles."""
 
 import numpy as np
-from PySide6.QtCore import QPointF, QRectF, Qt
+from PySide6.QtCore import QLineF, QPointF, QRectF, Qt
 from PySide6.QtGui import QPainter, QPaintEvent, QPen
 from PySide6.QtWidgets import QWidget
 
@@ -11,6 +11,7 @@ from sparkloom_editor.document import Document
 from sparkloom_editor.preview.player import Player
 from sparkloom_editor.ui import theme
 from sparkloom_editor.ui.spelling import number_text
+from sparkloom_editor.ui.ticks import round_step, ticks
 from sparkloom_editor.ui.widgets import smooth_painter
 from sparkloom_editor.viewport import ink
 from sparkloom_editor.viewport.guides import Guides
@@ -22,7 +23,7 @@ from sparkloom_editor.viewport.pointer import Pointer
 from sparkloom_editor.viewport.survey import Arrows
 from sparkloom_editor.why.card import PARENT
 
-LONGEST_FORCE = 64  # pixels
+LONGEST_FORCE, GRID_SPACING = 64, 36  # pixels
 MOST_PATH_POINTS, MOST_HITS = 400, 60
 ICONS = {"light": "lightbulb-on", "backdrop": "image-filter-hdr"}  # their family's is a camera
 DOT_SPACING = 7  # pixels between the dots of the path to come
@@ -41,6 +42,8 @@ class Overlay(QWidget):
     def paintEvent(self, event: QPaintEvent) -> None:
         guides, lens = self._guides, self._guides.lens
         with smooth_painter(self) as painter:
+            if guides.grid_action.isChecked() and lens.view.orthographic and abs(lens.back[1]) < 1e-6:
+                self._paint_upright_grid(painter, lens)
             if guides.findings.arrows:
                 self._paint_field(painter, lens, guides.findings.arrows)
             self._paint_figures(painter, lens)
@@ -51,6 +54,18 @@ class Overlay(QWidget):
                 if not held or handle.name == held:
                     _paint_handle(painter, handle, is_hot=handle.name == (held or self._pointer.hot_handle))
             self._paint_pointer(painter)
+
+    def _paint_upright_grid(self, painter: QPainter, lens: Lens) -> None:
+        """The ground's grid is edge on in a side view, and so cannot be seen."""
+        (left, ground), metres = lens.pixel((0, 0, 0)).tolist(), lens.metres_per_pixel((0, 0, 0))
+        step = round_step(metres * GRID_SPACING)
+        painter.setPen(theme.faded(ink.BRIGHT, 0.07))
+        for x in ticks(-left, self.width() - left, step / metres):
+            painter.drawLine(QLineF(left + x, 0, left + x, self.height()))
+        for y in ticks(-ground, self.height() - ground, step / metres):
+            painter.setPen(theme.faded(ink.BRIGHT, 0.07 if y else 0.35))
+            painter.drawLine(QLineF(0, ground + y, self.width(), ground + y))
+        ink.tag(painter, QPointF(10, self.height() - 56), f"Grid: {step:g} m")
 
     def _paint_field(self, painter: QPainter, lens: Lens, field: Arrows) -> None:
         strengths = np.linalg.norm(field.accelerations, axis=1)
@@ -70,7 +85,8 @@ class Overlay(QWidget):
 
     def _paint_figures(self, painter: QPainter, lens: Lens) -> None:
         selected, hovered = self._guides.selected, self._pointer.hovered
-        for figure in sorted(self._guides.figures[::-1], key=lambda figure: figure in selected):
+        others = [figure for figure in reversed(self._guides.figures) if figure not in selected]
+        for figure in (*others, *selected):
             is_hovered = hovered is not None and hovered.target == figure.node.id
             colour = ink.SELECTED if figure in selected else ink.BRIGHT if is_hovered else ink.PLAIN
             if figure in selected:

@@ -83,7 +83,7 @@ class Pointer(QObject):
 
     def down(self, event: QMouseEvent) -> None:
         if self.press:  # another button during a drag
-            self.cancel()
+            self._cancel()
             return
         self.pixel = pixel = np.array(event.position().toTuple())
         handle, held = self._handle_at(pixel), event.modifiers()
@@ -136,7 +136,15 @@ class Pointer(QObject):
             self._apply(press, dragging=False)
         self.changed.emit()
 
-    def cancel(self) -> None:
+    def escape(self) -> None:
+        """Abandons the drag, or else selects nothing."""
+        self._cancel() if self.press else self._deselect()
+
+    def _deselect(self) -> None:
+        self._player.set_pick(None)
+        self._document.select(())
+
+    def _cancel(self) -> None:
         press, self.press = self.press, None
         if press and press.handle and press.outcome:
             self._document.edit_graph(press.handle.name, lambda _: press.origin)
@@ -187,8 +195,7 @@ class Pointer(QObject):
         last, self._last_click = self._last_click, None
         if not targets:
             if not is_adding:
-                self._player.set_pick(None)
-                self._document.select(())
+                self._deselect()
             return
         is_again = last and np.abs(last[0] - pixel).max() <= SAME_PLACE and last[1] in targets
         index = (targets.index(last[1]) + 1) % len(targets) if last and is_again and not is_adding else 0

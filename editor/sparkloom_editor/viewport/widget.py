@@ -67,6 +67,7 @@ class Viewport(QOpenGLWidget):
 
         self._hurry.rested.connect(self._fill_in)
         self.navigator.moved.connect(self._move)
+        self.guides.grid_action.toggled.connect(self._move)
         player.answered.connect(self._show)
         player.pick_changed.connect(self._move)
         player.playing_changed.connect(self._hurry.note_movement)
@@ -77,7 +78,13 @@ class Viewport(QOpenGLWidget):
             self, "&Frame Selection", self._frame_selection, "F", icon="fit-to-screen-outline",
             help="Frames the selected particles or nodes, or else all the particles.",
         )  # fmt: skip
-        self.grid_action = command(self, "Ground Gr&id", self._move, "G", icon="grid")
+        overview = command(
+            self,
+            "Frame &Whole Effect",
+            lambda: navigator.frame_effect(self.width() / self.height()),
+            "Shift+F",
+            help="Fits in everything that the particles do, over the whole timeline.",
+        )
         self.scenery_action = command(
             self,
             "Sc&enery",
@@ -86,9 +93,8 @@ class Viewport(QOpenGLWidget):
             icon="image-filter-hdr",
             help="Backdrops and visible colliders.",
         )
-        for switch in (self.grid_action, self.scenery_action):
-            switch.setCheckable(True)
-            switch.setChecked(True)
+        self.scenery_action.setCheckable(True)
+        self.scenery_action.setChecked(True)
         modes = QActionGroup(self)
         self._view_menu = QMenu("&Look From", self)
         self._view_menu.addActions(
@@ -97,8 +103,8 @@ class Viewport(QOpenGLWidget):
         self._view_menu.insertSeparator(navigator.home_action)
         self.commands: list[QAction | QMenu | None] = [
             *(*guides.tool_actions, guides.snap_action, None),
-            *(self.frame_action, self._view_menu, navigator.place_camera_action, None),
-            *(self.grid_action, self.scenery_action, guides.show_action, guides.arrows_action, None),
+            *(self.frame_action, overview, self._view_menu, navigator.place_camera_action, None),
+            *(guides.grid_action, self.scenery_action, guides.show_action, guides.arrows_action, None),
             *(modes.addAction(self._mode_action(mode)) for mode in MODES),
         ]
 
@@ -110,7 +116,7 @@ class Viewport(QOpenGLWidget):
         self._view_button.setFocusPolicy(Qt.FocusPolicy.NoFocus)
         self._view_button.setFixedSize(64, 26)
         tools = Card(row(*map(tool_button, [*guides.tool_actions, guides.snap_action]), margin=2, gap=0))
-        switches = (self.grid_action, self.scenery_action, guides.show_action)
+        switches = (guides.grid_action, self.scenery_action, guides.show_action)
         buttons = map(tool_button, (*switches, self.navigator.home_action, self.frame_action))
         float_over(self, tools, Align.AlignBottom | Align.AlignLeft)
         float_over(
@@ -192,7 +198,7 @@ class Viewport(QOpenGLWidget):
     def paintGL(self) -> None:
         if self._renderer is None:
             return
-        target, grid = self.defaultFramebufferObject(), self.grid_action.isChecked()
+        target, grid = self.defaultFramebufferObject(), self.guides.grid_action.isChecked()
         count = 0 if self.frame is None else self.frame.count
         self._share = self._hurry.share(count, is_playing=self._player.is_playing)
         start = time.perf_counter()
@@ -259,7 +265,7 @@ class Viewport(QOpenGLWidget):
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
         if event.key() == Qt.Key.Key_Escape:
-            self.pointer.cancel()
+            self.pointer.escape()
         else:
             super().keyPressEvent(event)
 

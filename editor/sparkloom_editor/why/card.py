@@ -109,7 +109,8 @@ class ParticleCard(Card):
             if self._parent:
                 lines.append(("Parent", f"{self._name(self._parent.emitter)} #{self._parent.id}"))
             lines += [
-                (f"→ {self._name(node)}", _spelled(force, "N")) for node, force in result.forces.items()
+                (f"Force of {self._name(node)}", _spelled(force, "N"))
+                for node, force in result.forces.items()
             ]
         self.names.setText("\n".join(name for name, _ in lines))
         self.values.setText("\n".join(value for _, value in lines))

@@ -4,8 +4,8 @@ from typing import Any
 
 import numpy as np
 from PySide6.QtCore import QAbstractTableModel, QModelIndex, QPersistentModelIndex, Qt, QTimer
-from PySide6.QtGui import QHideEvent, QKeyEvent, QMouseEvent, QShowEvent
-from PySide6.QtWidgets import QHeaderView, QTableView, QWidget
+from PySide6.QtGui import QHideEvent, QKeyEvent, QMouseEvent, QPainter, QShowEvent
+from PySide6.QtWidgets import QHeaderView, QStyledItemDelegate, QStyleOptionViewItem, QTableView, QWidget
 
 from sparkloom_editor.animation import title_of
 from sparkloom_editor.document import Document
@@ -19,9 +19,7 @@ TOPIC = "table"
 REFRESH_MS = 300  # while playing: any quicker could not be read
 Index = QModelIndex | QPersistentModelIndex
 ROOT = QModelIndex()
-DISPLAY, BACKGROUND, ALIGNMENT = (
-    Qt.ItemDataRole[f"{name}Role"].value for name in ("Display", "Background", "TextAlignment")
-)
+DISPLAY, ALIGNMENT = Qt.ItemDataRole.DisplayRole.value, Qt.ItemDataRole.TextAlignmentRole.value
 LEFT, RIGHT = (Qt.AlignmentFlag[f"Align{side}"] | Qt.AlignmentFlag.AlignVCenter for side in ("Left", "Right"))
 
 
@@ -69,9 +67,23 @@ class ParticleModel(QAbstractTableModel):
                     *self.listing.cells(at),
                 ]
             return self._spelled[at][index.column()]
-        if role == BACKGROUND and self.listing:
-            return theme.CHOSEN if self.listing.is_chosen[index.row()] else None
-        return (RIGHT if index.column() else LEFT) if role == ALIGNMENT else None
+        return None
+
+
+class _Cells(QStyledItemDelegate):
+    """Qt's own asks the model for seven roles of each cell, which is slow through Python."""
+
+    def __init__(self, model: ParticleModel) -> None:
+        super().__init__(model)
+        self._model = model
+
+    def paint(self, painter: QPainter, option: QStyleOptionViewItem, index: Index) -> None:
+        if self._model.listing and self._model.listing.is_chosen[index.row()]:
+            painter.fillRect(option.rect, theme.CHOSEN)
+        painter.setPen(theme.TEXT)
+        painter.drawText(
+            option.rect.adjusted(6, 0, -6, 0), RIGHT if index.column() else LEFT, self._model.data(index)
+        )
 
 
 class _Grid(QTableView):
@@ -85,6 +97,7 @@ class _Grid(QTableView):
         self.verticalHeader().setSectionResizeMode(QHeaderView.ResizeMode.Fixed)
         self.verticalHeader().setDefaultSectionSize(22)
         self.setModel(model)
+        self.setItemDelegate(_Cells(model))
         header = self.horizontalHeader()
         header.setSectionResizeMode(QHeaderView.ResizeMode.Stretch)
         header.setHighlightSections(False)
