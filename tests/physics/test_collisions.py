@@ -84,6 +84,15 @@ def test_a_moving_wall_hands_on_its_speed(fps, type, restitution, speed):
     assert particle.position[0, 0] == approx(speed * 0.495, abs=1e-3)
 
 
+@pytest.mark.parametrize(("restitution", "speed"), [(0, 2), (1, 4)])
+def test_a_growing_ball_hands_on_the_speed_of_its_surface(fps, restitution, speed):
+    ball = node("shape_collider", "floor", radius=keys([0, 0.1], [2, 4.1]), restitution=restitution)
+    frame = Run([one(position=[0, 1, 0]), ball], [one("marker")], wires=ON_HIT, fps=fps).frame(1)
+    assert frame["emitter"].velocity[0] == approx([0, speed, 0], abs=1e-4)
+    assert frame["emitter"].position[0, 1] == approx(1 + speed * 0.55, abs=speed / fps)
+    assert len(frame["marker"]) == 1
+
+
 def test_a_turning_paddle_strikes_at_the_speed_of_its_surface(fps):
     turning = keys([0, [0, 0, -46]], [1, [0, 0, 44]])
     paddle = node(

@@ -288,6 +288,25 @@ def test_untidy_meshes_read_whole(tmp_path, name, content):
     assert points.mean(axis=0) == approx([0.5, 0, 0.5], abs=0.01)
 
 
+@pytest.mark.parametrize(
+    ("params", "message"),
+    [
+        ({"rate": 0.2}, "less than one birth in a loop"),
+        ({"start": 3}, "starts after the loop"),
+        ({"rate": 0.3}, None),
+    ],
+)
+def test_an_emitter_that_a_loop_leaves_idle_says_so(params, message):
+    run = Run([node("emitter", **params), node("sprites")], loop=True, duration=2, backend="numpy")
+    assert [message in found.message for found in run.simulation.diagnostics] == [True] * bool(message)
+    assert len(run.at(1)) == (0 if message else 1)
+
+
+def test_an_infinite_wire_is_held_to_the_parameters_limits():
+    run = Run([one()], [node("expression", text="1 / age")], wires=[("expression.value", "emitter.size")])
+    assert run.at(1).size[0] == 1e9
+
+
 def test_a_half_wired_graph_says_what_is_missing():
     loose = effect(
         [one()],

@@ -35,7 +35,10 @@ _CONSTRUCTORS = {
 
 def parse(text: str) -> ast.expr:
     if stray := re.search(r"[^\w\s.,+\-*/%^()<>=!]", text):
-        raise EffectError(f"'{stray[0]}' at column {stray.start() + 1} has no meaning in an expression.")
+        hint = " Write `and`, `or`, and `x if condition else y`." if stray[0] in "&|?:" else ""
+        raise EffectError(
+            f"'{stray[0]}' at column {stray.start() + 1} has no meaning in an expression.{hint}"
+        )
     if not text.strip():
         raise EffectError("the expression is empty.")
     try:

@@ -123,6 +123,7 @@ class PlaneCollider(Collider):
 
 class _Primitive(Shaped):
     shape = Shaped.shape.changed(options=(*_SOLIDS, "rectangle", "disc", "triangle"))
+    radius = Shaped.radius.changed(help="From the centre.")
     container = Toggle(False, "Keeps particles in instead of out.", group="Shape", when={"shape": _SOLIDS})
     width = thickness = mesh = scale = image = None  # type: ignore[assignment]
 

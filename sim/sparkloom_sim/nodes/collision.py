@@ -79,12 +79,13 @@ class _Obstacle:
         height = select(fraction > 0, maximum(gap - fraction * normal.dot(path.chord), 0), ZERO)
         point = anchor = mix(leg.position, leg.end_position, fraction)
         velocity, follows_curve = ORIGIN, FALSE
+        midway = self._at(mix(state.swept, self.flight.duration, (fraction + 1) * 0.5))
         if self.node.moves:
             then = self._at(mix(state.swept, self.flight.duration, fraction))
             anchor = pose.to_world(path.at(fraction))
             point = pose.carry(anchor, then.pose())
-            midway = self._at(mix(state.swept, self.flight.duration, (fraction + 1) * 0.5))
             velocity = midway.velocity_at(path.at(fraction))
+        velocity = velocity + pose.axes.turn(normal) * midway.swelling(path.at(fraction))
         if isinstance(shape, Hollow) and shape.inside.curved:
             follows_curve = shape.clearance(path.start, path).distance <= 4 * path.skin
             # The slope halfway along is the one that neither adds energy to a slide nor takes it away.

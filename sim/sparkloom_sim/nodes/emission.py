@@ -21,7 +21,38 @@ _UNFILLED: dict[str, Any] = {"group": "Emission", "when": {"fill": (None,)}}
 _TIMING: dict[str, Any] = {"group": "Timing", "unit": "s", "modes": FIXED}
 
 
-class Emission(Placed):
+class Timing(Placed):
+    start = Number(0, "When it begins to emit.", low=0, slider=(0, 10), **_TIMING)
+    stop = Number(1, "When it stops emitting.", low=0, slider=(0, 10), optional=True, **_TIMING)
+    repeat = Number(
+        1,
+        "Bursts again after each such interval.",
+        low=1e-3,
+        slider=(0.05, 5),
+        optional=True,
+        when={"fill": (None,)},
+        **_TIMING,
+    )
+    cap = Number(
+        1000,
+        "Drops births while this many are alive, and says how many it dropped.",
+        group="Timing",
+        low=0,
+        high=MOST_PARTICLES,
+        slider=(0, 100_000),
+        whole=True,
+        modes=FIXED,
+        optional=True,
+    )
+    per_screen_area = Toggle(
+        False,
+        "Level of detail: scales births by how much of the Camera's picture the shape covers.",
+        group="Timing",
+        when={"fill": (None,)},
+    )
+
+
+class Emission(Timing):
     rate = Number(100, "Births in a second.", unit="1/s", low=0, high=1e8, slider=(0, 5000), **_UNFILLED)
     variance = Number(
         0,
@@ -59,34 +90,6 @@ class Emission(Placed):
         modes=FIXED,
         optional=True,
         **_EMISSION,
-    )
-    start = Number(0, "When it begins to emit.", low=0, slider=(0, 10), **_TIMING)
-    stop = Number(1, "When it stops emitting.", low=0, slider=(0, 10), optional=True, **_TIMING)
-    repeat = Number(
-        1,
-        "Bursts again after each such interval.",
-        low=1e-3,
-        slider=(0.05, 5),
-        optional=True,
-        when={"fill": (None,)},
-        **_TIMING,
-    )
-    cap = Number(
-        1000,
-        "Drops births while this many are alive, and says how many it dropped.",
-        group="Timing",
-        low=0,
-        high=MOST_PARTICLES,
-        slider=(0, 100_000),
-        whole=True,
-        modes=FIXED,
-        optional=True,
-    )
-    per_screen_area = Toggle(
-        False,
-        "Level of detail: scales births by how much of the Camera's picture the shape covers.",
-        group="Timing",
-        when={"fill": (None,)},
     )
 
     def births_per_second(self) -> Expr:

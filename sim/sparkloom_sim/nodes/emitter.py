@@ -11,7 +11,7 @@ from sparkloom_sim.geometry.picture import Picture
 from sparkloom_sim.geometry.pose import Axes
 from sparkloom_sim.geometry.shape import Sample
 from sparkloom_sim.nodes.declaration import PARTICLES, Family, NodeType, Port, Wire
-from sparkloom_sim.nodes.emission import Emission
+from sparkloom_sim.nodes.emission import Emission, Timing
 from sparkloom_sim.nodes.flight import Flight, Leg
 from sparkloom_sim.nodes.particle import Particle
 from sparkloom_sim.nodes.roles import Constraint
@@ -129,7 +129,7 @@ class _Traits(NodeType):
     inherit_size = Toggle(False, "Makes the size a multiple of the parent's at the event.", group="Trigger")
 
 
-class Emitter(Emission, _Source, _Launch, _Traits, Constraint):
+class Emitter(Emission, _Traits, _Launch, _Source, Timing, Constraint):
     """Makes particles: steadily, in bursts, along its path, or on the events of other particles."""
 
     type = "emitter"
@@ -158,10 +158,14 @@ class Emitter(Emission, _Source, _Launch, _Traits, Constraint):
         idle = all(
             self.stored(name) == 0 and not self.graph.is_wired(self.id, name) for name in self._sources()
         )
+        if self.triggered and self.stored("fill") is not None:
+            return "has a trigger, so it makes its burst and ignores its fill."
         if idle and (self.triggered or self.stored("fill") is None):
             return f"emits nothing: raise its {' or '.join(self._sources()[:2])}."
         if self.stored("stop") is not None and self.stored("stop") <= self.stored("start"):
             return "emits nothing: it stops before it starts."
+        if reason := self._missed_by_loop():
+            return f"emits nothing: {reason}"
         if self.per_screen_area and self.graph.camera(self.particle) is None:
             return "per screen area needs a Camera node, so it is ignored."
         if self.per_screen_area and self.shape == "point":
@@ -169,6 +173,27 @@ class Emitter(Emission, _Source, _Launch, _Traits, Constraint):
         if self.aim == "event_normal" and not self.triggered:
             return "aims along an event's normal, but has no trigger, so it aims up."
         return None
+
+    def _missed_by_loop(self) -> str | None:
+        clock = self.graph.clock
+        if clock.loop_steps is None:
+            return None
+        seconds = clock.loop_steps / clock.steps_per_second - self.stored("start")
+        if seconds <= 0:
+            return "it starts after the loop has ended."
+        others = [name for name in self._sources() if name != "rate"]
+        if (
+            self.triggered
+            or self.is_on("fill")
+            or any(self.stored(name) or self.varies(name) for name in others)
+        ):
+            return None
+        rate = None if self.varies("rate") else self.stored("rate")
+        return (
+            "its rate gives less than one birth in a loop."
+            if isinstance(rate, float) and rate * seconds < 0.5
+            else None
+        )
 
     def _sources(self) -> tuple[str, ...]:
         return ("burst",) if self.triggered else ("rate", "burst", "per_metre", "variance")

@@ -6,6 +6,7 @@ from collections.abc import Callable
 from typing import Any
 
 from sparkloom_sim.expr.analysis import derivative
+from sparkloom_sim.expr.trace import ZERO, Expr
 from sparkloom_sim.expr.vectors import UP, Vec3
 from sparkloom_sim.geometry.assets import IMAGE_SUFFIXES, MESH_SUFFIXES, load_mask, load_mesh
 from sparkloom_sim.geometry.flat import Box, Line, Plane, Point, Rectangle, Triangle
@@ -64,6 +65,13 @@ class Placed(NodeType):
             self.varies(name) for name in ("position", "rotation", "scale", "normal") if name in self.params
         )
 
+    def swelling(self, local: Vec3) -> Expr:
+        """How fast the surface near a point moves outwards because the shape's size changes."""
+        sizes = ("radius", "extent", "height", "corner_a", "corner_b", "corner_c")
+        if not any(self.varies(name) for name in sizes if name in self.params):
+            return ZERO
+        return -derivative(self.geometry().nearest(local).distance, self.time)
+
     def velocity_at(self, local: Vec3) -> Vec3:
         """How fast a point that is fixed to the shape moves. A stepped key gives it no speed."""
         pose = self.pose()
@@ -92,7 +100,7 @@ class Shaped(Placed):
     rotation = Vector((0, 0, 0), "Turns the shape about X, then Y, then Z.", unit="°", group="Shape")
     radius = _length(
         0.5,
-        "To the middle of a ring or a torus. For a blob, its standard deviation.",
+        "From the centre. A ring or a torus is centred on it, and a blob has it as its deviation.",
         *("disc", "ring", "cylinder", "cone", "sphere", "torus", "capsule", "blob"),
     )
     extent = Vector(

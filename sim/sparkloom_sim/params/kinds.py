@@ -245,7 +245,8 @@ class Number(Varying[Expr]):
     def _limit(self, value: Expr) -> Expr:
         if self.low > -LARGEST:
             value = maximum(value, self.low)
-        return minimum(value, self.high) if self.high < LARGEST else value
+        # With no limit at all, NaN passes on, so that what it breaks is removed and reported.
+        return minimum(value, self.high) if self.high < LARGEST or self.low > -LARGEST else value
 
 
 class Vector(Varying[Vec3]):
