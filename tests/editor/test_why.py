@@ -138,8 +138,10 @@ def test_the_table_and_the_viewport_share_one_selection(user):
     np.testing.assert_array_equal(user.window.viewport.guides.marked, first.position[[1, 3, 4]])
     user.click(user.window.viewport, QPoint(700, 30))
     click_heading(user, table, "X (m)")
-    user.press("Shift+G")
+    user.press("Shift+G", "Ctrl+1")
     user.click_particle(frame["cloud"].position[frame["cloud"].position[:, 0].argmax()])
+    user.press("Ctrl+3")
+    user.shown_frame()
     at = table.grid.picked_row()
     assert at > 30
     assert 0 <= table.grid.rowViewportPosition(at) < table.grid.viewport().height()

@@ -4,16 +4,18 @@ from collections.abc import Iterable
 from functools import cache
 
 import numpy as np
-from PySide6.QtCore import QLineF, QPointF, QRect, QRectF, Qt
-from PySide6.QtGui import QColor, QIcon, QPainter, QPen, QPolygonF
+from PySide6.QtCore import QLineF, QPointF, QRect, QRectF, QSize, Qt
+from PySide6.QtGui import QColor, QImage, QPainter, QPen, QPolygonF
 
 from sparkloom_editor.ui import theme
 from sparkloom_editor.viewport.lens import Floats
+from sparkloom_sim.nodes import Family, NodeType
 
 HALO = QColor(10, 11, 14, 170)
 PLAIN, BRIGHT, SELECTED = QColor(190, 198, 214, 130), QColor("#ffffff"), QColor("#ffab4d")
 PATH, FIELD, FORCE = QColor("#4dffd2"), QColor("#8fc0ff"), QColor("#ffe066")
 AXES = (QColor("#ff6b6b"), QColor("#8fe07a"), QColor("#6fa8ff"))
+ICONS = {"light": "lightbulb-on", "backdrop": "image-filter-hdr"}  # their family's is a camera
 FARTHEST = 1e5  # pixels. Qt's rasteriser is slow, or wrong, far beyond the picture.
 
 
@@ -72,12 +74,23 @@ def tag(
     return box
 
 
-def badge(painter: QPainter, at: QPointF, of: theme.Badge, radius: int, edge: QColor) -> None:
-    shape(painter, of.colour, edge)
-    painter.drawEllipse(at, radius, radius)
-    _icon(of.icon).paint(painter, QRect(round(at.x()) - 6, round(at.y()) - 6, 12, 12))
+def badge(painter: QPainter, at: QPointF, kind: type[NodeType], radius: int, edge: QColor) -> None:
+    image = _badge(
+        kind.family, ICONS.get(kind.type), radius, edge.rgba(), painter.device().devicePixelRatioF()
+    )
+    painter.drawImage(at - QPointF(radius + 1, radius + 1), image)
 
 
 @cache
-def _icon(name: str) -> QIcon:
-    return theme.icon(name, theme.ON_BADGE)
+def _badge(family: Family, icon: str | None, radius: int, edge: int, scale: float) -> QImage:
+    of, side, is_plain = theme.badge(family), 2 * radius + 2, edge == PLAIN.rgba()
+    image = QImage(QSize(side, side) * scale, QImage.Format.Format_ARGB32_Premultiplied)
+    image.setDevicePixelRatio(scale)
+    image.fill(0)
+    with QPainter(image) as painter:
+        painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+        painter.setOpacity(0.75 if is_plain else 1)
+        shape(painter, of.colour, HALO if is_plain else QColor.fromRgba(edge))
+        painter.drawEllipse(QRect(1, 1, 2 * radius, 2 * radius))
+        theme.icon(icon or of.icon, theme.ON_BADGE).paint(painter, QRect(radius - 5, radius - 5, 12, 12))
+    return image

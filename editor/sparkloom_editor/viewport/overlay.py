@@ -18,14 +18,13 @@ from sparkloom_editor.viewport.guides import Guides
 from sparkloom_editor.viewport.handles import Handle
 from sparkloom_editor.viewport.hits import ICON_RADIUS
 from sparkloom_editor.viewport.lens import Floats, Lens
-from sparkloom_editor.viewport.outlines import polyline
+from sparkloom_editor.viewport.outlines import NOTHING, polyline
 from sparkloom_editor.viewport.pointer import Pointer
 from sparkloom_editor.viewport.survey import Arrows
 from sparkloom_editor.why.card import PARENT
 
 LONGEST_FORCE, GRID_SPACING = 64, 36  # pixels
 MOST_PATH_POINTS, MOST_HITS = 400, 60
-ICONS = {"light": "lightbulb-on", "backdrop": "image-filter-hdr"}  # their family's is a camera
 DOT_SPACING = 7  # pixels between the dots of the path to come
 
 
@@ -84,23 +83,28 @@ class Overlay(QWidget):
         ink.tag(painter, QPointF(160, self.height() - 25), text)
 
     def _paint_figures(self, painter: QPainter, lens: Lens) -> None:
-        selected, hovered = self._guides.selected, self._pointer.hovered
-        others = [figure for figure in reversed(self._guides.figures) if figure not in selected]
-        for figure in (*others, *selected):
-            is_hovered = hovered is not None and hovered.target == figure.node.id
-            colour = ink.SELECTED if figure in selected else ink.BRIGHT if is_hovered else ink.PLAIN
-            if figure in selected:
-                ink.stroke(painter, lens.lines(figure.details), colour)
-            if colour is not ink.PLAIN or figure.is_always_outlined:
-                ink.stroke(painter, lens.lines(figure.body), colour)
-            if np.isfinite(pixel := lens.pixel(figure.position)).all() and figure.node.declaration:
-                painter.setOpacity(0.75 if colour is ink.PLAIN else 1)
-                badge = theme.badge(figure.node.declaration.family)
-                badge = badge._replace(icon=ICONS.get(figure.node.type, badge.icon))
-                ink.badge(
-                    painter, ink.point(pixel), badge, ICON_RADIUS, ink.HALO if colour is ink.PLAIN else colour
-                )
-                painter.setOpacity(1)
+        """In three batches. Where icons coincide, the first node's is on top, as it is picked first."""
+        figures, selected = self._guides.figures[::-1], set(self._guides.selected)
+        hovered = self._pointer.hovered and self._pointer.hovered.target
+        plain = [each for each in figures if each not in selected and each.node.id != hovered]
+        bright = [each for each in figures if each not in selected and each.node.id == hovered]
+        batches = [
+            (plain, ink.PLAIN, [each.body for each in plain if each.is_always_outlined]),
+            (bright, ink.BRIGHT, [each.body for each in bright]),
+            (
+                [each for each in figures if each in selected],
+                ink.SELECTED,
+                [part for each in selected for part in (each.body, each.details)],
+            ),
+        ]
+        for batch, colour, outlines in batches:
+            if not batch:
+                continue
+            ink.stroke(painter, lens.lines(np.concatenate([NOTHING, *outlines])), colour)
+            pixels = lens.project(np.array([each.position for each in batch]))[:2].T
+            for figure, pixel in zip(batch, pixels, strict=True):
+                if figure.node.declaration and np.abs(pixel).max() < ink.FARTHEST:
+                    ink.badge(painter, ink.point(pixel), figure.node.declaration, ICON_RADIUS, colour)
 
     def _paint_particles(self, painter: QPainter, lens: Lens) -> None:
         marked = lens.project(self._guides.marked)[:2].T

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -56,6 +56,7 @@ class Listing:
     starts: NDArray[np.intp]  # the number of each emitter's first particle
     order: NDArray[np.intp]
     is_chosen: NDArray[np.bool_]  # by row
+    _rows: dict[Pick, int | None] = field(default_factory=dict)  # those known, since finding one is a search
 
     def _place(self, row: int) -> tuple[str, NDArray[np.intp]]:
         index = int(self.starts.searchsorted(self.order[row], "right")) - 1
@@ -63,13 +64,20 @@ class Listing:
 
     def pick(self, row: int) -> Pick:
         emitter, at = self._place(row)
-        return Pick(emitter, int(self.frame[emitter].id[at[0]]))
+        pick = Pick(emitter, int(self.frame[emitter].id[at[0]]))
+        self._rows[pick] = row
+        return pick
 
     def cells(self, row: int) -> list[str]:
         emitter, at = self._place(row)
         return [format(each.read(self.frame[emitter], at).item(), each.format) for each in COLUMNS]
 
     def row_of(self, pick: Pick) -> int | None:
+        if pick not in self._rows:
+            self._rows[pick] = self._search(pick)
+        return self._rows[pick]
+
+    def _search(self, pick: Pick) -> int | None:
         if pick.emitter not in self.frame or (at := self.frame[pick.emitter].row_of(pick.id)) is None:
             return None
         rows = np.flatnonzero(self.order == self.starts[self.emitters.index(pick.emitter)] + at)
@@ -88,6 +96,7 @@ class ListParticles:
     descending: bool
     chosen: Chosen
     only_chosen: bool
+    pick: Pick | None
 
     def __call__(self, simulation: sl.Simulation, frame: sl.Frame) -> Listing:
         for particles in frame.values():  # so that no attribute is left for the window's thread to compute
@@ -105,7 +114,10 @@ class ListParticles:
         order = order[::-1] if self.descending else order
         if self.only_chosen:
             order = order[is_chosen[order]]
-        return Listing(frame, list(frame), np.cumsum([0, *lengths])[:-1], order, is_chosen[order])
+        listing = Listing(frame, list(frame), np.cumsum([0, *lengths])[:-1], order, is_chosen[order])
+        if self.pick:
+            listing.row_of(self.pick)
+        return listing
 
 
 def chosen_rows(frame: sl.Frame, emitter: str, chosen: Chosen) -> NDArray[np.bool_]:

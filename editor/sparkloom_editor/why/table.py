@@ -108,19 +108,25 @@ class _Grid(QTableView):
         listing, pick = self._model.listing, self._player.pick
         return listing.row_of(pick) if listing and pick else None
 
+    def reveal_pick(self) -> None:
+        if (at := self.picked_row()) is not None:
+            self.updateGeometries()  # or the scroll bar may not yet reach that far
+            self.scrollTo(self._model.index(at, 0))
+
     def _take(self, at: int, held: Qt.KeyboardModifier) -> None:
         listing = self._model.listing
         if listing is None or not 0 <= at < len(listing.order):
             return
-        rows, last = np.zeros_like(listing.is_chosen), self.picked_row()
-        if held & Qt.KeyboardModifier.ShiftModifier and last is not None:
-            rows |= listing.is_chosen
-            rows[min(at, last) : max(at, last) + 1] = True
+        pick, last = listing.pick(at), self.picked_row()
+        if held & (Qt.KeyboardModifier.ShiftModifier | Qt.KeyboardModifier.ControlModifier):
+            rows = listing.is_chosen.copy()
+            if held & Qt.KeyboardModifier.ShiftModifier and last is not None:
+                rows[min(at, last) : max(at, last) + 1] = True
+            else:
+                rows[at] ^= True
+            self._player.set_pick(pick if rows[at] else None, listing.ids(rows))
         else:
-            rows |= listing.is_chosen & bool(held & Qt.KeyboardModifier.ControlModifier)
-            rows[at] ^= True
-        pick = listing.pick(at)
-        self._player.set_pick(pick if rows[at] else None, listing.ids(rows))
+            self._player.set_pick(pick)
         self._document.select([pick.emitter])
 
     def mousePressEvent(self, event: QMouseEvent) -> None:
@@ -178,7 +184,11 @@ class ParticleTable(QWidget):
         header = self.grid.horizontalHeader()
         descending = header.sortIndicatorOrder() == Qt.SortOrder.DescendingOrder
         question = ListParticles(
-            header.sortIndicatorSection(), descending, self._player.chosen, self.only_selected.isChecked()
+            header.sortIndicatorSection(),
+            descending,
+            self._player.chosen,
+            self.only_selected.isChecked(),
+            self._player.pick,
         )
         self._question = question if self.isVisible() else None
         self._player.ask(TOPIC, self._question)
@@ -193,8 +203,8 @@ class ParticleTable(QWidget):
         self.summary.setText(
             f"{listing.frame.count:,} particles on frame {int(listing.frame.number)}{selected}"
         )
-        if self._should_reveal and (at := self.grid.picked_row()) is not None:
-            self.grid.scrollTo(self.model.index(at, 0))
+        if self._should_reveal:
+            self.grid.reveal_pick()
         self._should_reveal = False
         if self._player.is_playing:
             self._question = None
