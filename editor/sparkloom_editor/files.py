@@ -65,6 +65,14 @@ class Files(QObject):
 
     def save_as(self) -> bool:
         path = self._choose("Save Effect As", QFileDialog.AcceptMode.AcceptSave)
+        if path and path.suffix.lower() != ".json":  # the dialog takes the ".2" of "fire v1.2" for a suffix
+            path = path.with_name(f"{path.name}.json")
+            question = f"{path.name} already exists. Replace it?"
+            if (
+                path.exists()
+                and self._ask("Replace the File", question, Button.Yes | Button.No) != Button.Yes
+            ):
+                return False
         return path is not None and self._write(path)
 
     def may_discard(self) -> bool:

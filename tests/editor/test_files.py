@@ -72,3 +72,20 @@ def test_a_preset_opens_playing_as_a_copy(user, tmp_path):
     user.press("Space")
     user.through_dialogs(lambda: user.press("Ctrl+S"), "copy.json")
     assert sl.load(tmp_path / "copy.json").links == sl.load(sl.presets()["sparks"]).links
+
+
+def test_a_name_with_a_dot_still_gets_its_suffix_and_asks_before_replacing(user, tmp_path):
+    user.start_with(small_fountain())
+    (tmp_path / "fire v1.2.json").write_text("earlier work")
+    user.through_dialogs(lambda: user.press("Ctrl+Shift+S"), "fire v1.2", "No")
+    assert (tmp_path / "fire v1.2.json").read_text() == "earlier work"
+    user.through_dialogs(lambda: user.press("Ctrl+Shift+S"), "fire v1.2", "Yes")
+    assert sl.load(tmp_path / "fire v1.2.json") == user.effect
+
+
+def test_the_last_effects_particles_go_as_soon_as_another_opens(user):
+    assert user.start_with(small_fountain(), frame=30).count
+    user.window.files.open(sl.presets()["sparks"])
+    assert user.window.viewport.frame is None
+    user.wait_until(lambda: user.window.viewport.frame is not None)
+    assert list(user.window.viewport.frame) == ["grinder"]

@@ -199,3 +199,15 @@ def test_a_parameter_is_wired_to_a_new_node_or_an_old_one_and_unwired(user):
     assert user.window.document.selection == {"random"}
     user.press("Ctrl+Z", "Ctrl+Z", "Ctrl+Z")
     assert user.history.isClean()
+
+
+def test_fields_stay_where_they_are_when_a_problem_appears(user):
+    user.start_with(small_fountain())
+    user.window.document.select(["jet"])
+    inspector = user.window.inspector
+    user.wait_until(lambda: inspector.page.y() > inspector.heading.height())
+    before = inspector.page.y()
+    user.window.document.edit("Stop", lambda effect: effect.with_param("jet", "rate", 0))
+    user.wait_until(lambda: inspector.heading.problems)
+    QApplication.processEvents()
+    assert inspector.page.y() == before

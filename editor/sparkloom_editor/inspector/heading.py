@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QAction, QPaintEvent
-from PySide6.QtWidgets import QWidget
+from PySide6.QtWidgets import QStackedLayout, QWidget
 
 import sparkloom_sim as sl
 from sparkloom_editor.inspector.subjects import Subject
@@ -48,8 +48,14 @@ class HeadingBar(QWidget):
         self._problem_rows: list[QWidget] = []
         top = row(self._tile, column(self.title, self._subtitle, gap=0), self._tools, gap=10)
         top.setStretch(1, 1)
-        self._column = column(top, self._help, gap=8)
-        self.setLayout(self._column)
+        # Problems take the place of the help, so that the fields below stay under the pointer.
+        self._problems, self._text = QWidget(), QStackedLayout()
+        self._column = column(None, gap=8)
+        self._problems.setLayout(self._column)
+        self._help.setAlignment(Qt.AlignmentFlag.AlignTop)
+        self._text.addWidget(self._help)
+        self._text.addWidget(self._problems)
+        self.setLayout(column(top, self._text, gap=8))
 
     def display(self, subject: Subject, problems: Sequence[sl.Diagnostic]) -> None:
         heading, node_ids = subject.heading(), {node.id for node in subject.nodes}
@@ -65,8 +71,9 @@ class HeadingBar(QWidget):
             for old in self._problem_rows:
                 discard(old)
             self.problems, self._problem_rows = own, list(map(_problem_row, own))
-            for new in self._problem_rows:
-                self._column.addWidget(new)
+            for place, new in enumerate(self._problem_rows):
+                self._column.insertWidget(place, new)
+            self._text.setCurrentWidget(self._problems if own else self._help)
 
 
 def _problem_row(problem: sl.Diagnostic) -> QWidget:

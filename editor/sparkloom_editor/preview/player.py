@@ -167,6 +167,10 @@ class Player(QObject):
     def _start_over(self) -> None:
         self._opening += 1
         self.number, self.loop_range = 0, None
+        if self.result:  # the last effect's particles must not show under this one's graph
+            self.result = Result(self.result.request)
+            self.answered.emit(self.result)
+            self.cache_changed.emit(self.result.cached)
         self.set_pick(None)
         self.play()
 

@@ -37,7 +37,7 @@ class Request:
 @dataclass(frozen=True)
 class Result:
     request: Request
-    frame: sl.Frame | None = None  # None if simulating failed
+    frame: sl.Frame | None = None  # None if simulating failed, or while another effect opens
     failure: str = ""
     problems: tuple[sl.Diagnostic, ...] = ()
     cached: range = range(0)
