@@ -8,7 +8,7 @@ from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
-from PySide6.QtCore import QObject, Signal
+from PySide6.QtCore import QObject, QThread, Signal
 
 import sparkloom_sim as sl
 from sparkloom_editor.streams import Paths, soloed
@@ -17,6 +17,7 @@ from sparkloom_sim.geometry.assets import file_version
 
 PROGRESS_INTERVAL = 0.1  # seconds
 FRAMING_ASPECT = 4 / 3  # what fits this fits any wider viewport
+THREADS = max(QThread.idealThreadCount() - 1, 1)  # one core is left for the window
 STORY_PATIENCE = 0.1  # seconds that a stale seek may hold up the picked particle's new path
 
 Chosen = Mapping[str, NDArray[np.int32]]  # particles' ids, by emitter
@@ -162,7 +163,8 @@ class Worker(QObject):
         # Noted before they are read, so that a change in between shows up next time.
         before = {path: file_version(path) for path in (*self._files, *request.effect.files)}
         if self._simulation is None or key != self._simulation_key:
-            self._simulation, self._simulation_key = sl.Simulation(request.effect, request.backend), key
+            self._simulation = sl.Simulation(request.effect, request.backend, THREADS)
+            self._simulation_key = key
             self._story_of = self._shown = None
         elif self._simulation.effect is not request.effect or _have_changed(self._files):
             self._simulation.update(request.effect)

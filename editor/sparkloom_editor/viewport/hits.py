@@ -66,11 +66,14 @@ def particle_hits(frame: sl.Frame, lens: Lens, pixel: Floats) -> list[Hit]:
 def _rows_near(particles: sl.Particles, lens: Lens, pixel: Floats) -> NDArray[np.intp]:
     found, (left, top) = [np.empty(0, np.intp)], pixel.tolist()
     for first in range(0, len(particles), BLOCK):
-        x, y, scale, _ = lens.project(particles.position[first : first + BLOCK])
-        reach = abs(particles.size[first : first + BLOCK]) * scale / 2 + REACH
-        with np.errstate(over="ignore"):
-            found.append(first + np.flatnonzero((x - left) ** 2 + (y - top) ** 2 <= reach**2))
-    return np.concatenate(found)
+        block = slice(first, first + BLOCK)
+        is_near = lens.near_column(particles.position[block], particles.size[block], left, REACH)
+        found.append(first + np.flatnonzero(is_near))
+    rows = np.concatenate(found)
+    x, y, scale, _ = lens.project(np.array([part[rows] for part in particles.position.T]).T)
+    with np.errstate(over="ignore"):
+        is_near = (x - left) ** 2 + (y - top) ** 2 <= (abs(particles.size[rows]) * scale / 2 + REACH) ** 2
+    return rows[np.flatnonzero(is_near)]
 
 
 def inside(points: Floats, lens: Lens, low: Floats, high: Floats) -> NDArray[np.bool_]:

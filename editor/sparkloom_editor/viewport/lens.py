@@ -33,8 +33,8 @@ class Lens:
     def _least_w(self) -> float:
         return 0 if self.view.orthographic else NEAREST * self.view.distance
 
-    def _transform(self, points: Floats) -> Floats:
-        matrix = self._matrix.astype(np.result_type(points, np.float32))
+    def _transform(self, points: Floats, matrix: Floats | None = None) -> Floats:
+        matrix = (self._matrix if matrix is None else matrix).astype(np.result_type(points, np.float32))
         # Unlike a matrix product, this does not wake a pool of threads.
         rows: Floats = np.einsum("ij,jk->ik", matrix[:, :3], points.T)
         rows += matrix[:, 3:]
@@ -47,6 +47,11 @@ class Lens:
         rows[:2] /= rows[2]
         np.divide(self.view.focal_length(self.size), rows[2], out=rows[2])
         return rows
+
+    def near_column(self, points: Floats, widths: Floats, x: float, reach: float) -> NDArray[np.bool_]:
+        """Which discs come within `reach` of a column of pixels. It is far quicker than projecting them."""
+        offset, slack = self._transform(points, np.array([(1, 0, -x, 0), (0, 0, reach, 0)]) @ self._matrix)
+        return np.asarray(abs(offset) - slack <= abs(widths) * (self.view.focal_length(self.size) / 2))
 
     def pixel(self, point: ArrayLike) -> Floats:
         return self.project(np.array([point], float))[:2, 0]
