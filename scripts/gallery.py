@@ -24,8 +24,8 @@ BEST_MOMENTS = {
 ON_THE_SHEET = ("campfire", "explosion", "portal", "waterfall", "sparks", "planet_fire", "cloud", "firework")
 INTRODUCTION = """# Gallery
 
-`sparkloom NAME` opens a preset, and `sparkloom render NAME -o NAME.png` draws it. `python scripts/gallery.py` rebuilds
-this page and its pictures.
+`sparkloom NAME` opens a preset, and `sparkloom render NAME -o NAME.png` draws it.
+`python scripts/gallery.py` rebuilds this page and its pictures.
 
 | | Preset | What its graph shows |
 |---|---|---|

@@ -21,7 +21,6 @@ from sparkloom_sim.params import Param
 
 EDITING_KEYS = (Qt.Key.Key_Tab, Qt.Key.Key_Delete, Qt.Key.Key_Backspace)
 MOST_KEPT_PAGES = 12
-IDLE_MS = 700
 PREPARE_EVERY_MS = 150
 
 
@@ -109,7 +108,6 @@ class Inspector(QScrollArea):
             self, "Reroll &Seed", reroll, "Ctrl+R", help="Tries another random pattern."
         )
         self._refresh()
-        document.opened.connect(lambda: QTimer.singleShot(IDLE_MS, self, self._build_ahead))
         document.graph_changed.connect(self._refresh)
         document.selection_changed.connect(self._refresh)
         self._idle = QTimer(self, singleShot=True, interval=PREPARE_EVERY_MS)
@@ -125,16 +123,6 @@ class Inspector(QScrollArea):
         for section in self.page.sections.values():
             if "text" in section.rows and (field := section.rows["text"].field):
                 field.setFocus()
-
-    def _build_ahead(self) -> None:
-        """The emitter's page is the slowest to build, and usually the first that is wanted."""
-        emitter = next((node for node in self._document.graph.nodes if node.type == "emitter"), None)
-        if emitter and (types := frozenset([emitter.type])) not in self._pages:
-            page = Page(self._content, self._folded)
-            page.hide()
-            page.display(NodesSubject(self._document, (emitter.id,)))
-            page.adjustSize()  # which styles it and lays it out
-            self._pages = {types: page, **self._pages}
 
     def _refresh(self) -> None:
         if subject_of(self._document) != self.subject:
