@@ -17,7 +17,7 @@ LOOPING = [name for name, path in sl.presets().items() if sl.load(path).settings
 
 
 def difference(a, b):
-    """The worst tenth of a per cent, in blocks that are large enough to even out the thumbnails' compression."""
+    """The worst tenth of a per cent, in blocks large enough to even out the thumbnails' compression."""
     a, b = (np.asarray(picture.reduce(4), float) for picture in (a, b))
     return np.quantile(np.abs(a - b), 0.999)
 
