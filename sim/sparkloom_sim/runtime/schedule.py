@@ -23,6 +23,7 @@ class Births(NamedTuple):
     leads: NDArray[
         np.float32
     ]  # seconds before the step's end, oldest first, of those that there was room for
+    each_loop: int = 0  # where serials start again from zero, if they do so in this step
 
 
 class _Page(NamedTuple):
@@ -57,7 +58,9 @@ class Schedule:
         if not local:
             opening = self._births(0, shortfall, room - len(found.leads))
             found = found._replace(
-                due=found.due + opening.due, leads=np.concatenate([found.leads, opening.leads])
+                each_loop=each_loop,
+                due=found.due + opening.due,
+                leads=np.concatenate([found.leads, opening.leads]),
             )
         return found._replace(first_id=found.first_id + each_loop * (cycle - (not local)))
 

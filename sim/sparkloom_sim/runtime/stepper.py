@@ -155,6 +155,8 @@ class _Step:
                 _SERIAL: order + _wrapped(births.first_serial),
                 _LEAD: births.leads,
             }
+            if births.each_loop:
+                told[_SERIAL] = ((order + np.int64(births.first_serial)) % births.each_loop).astype(np.int32)
             if schedule.sites is not None:
                 told |= {
                     f"site.{axis}": row[: len(order)] for axis, row in zip("xyz", schedule.sites, strict=True)
