@@ -30,7 +30,7 @@ class Picture:
     def begin(self, stage: Stage, *, background: bool) -> None:
         self._target.bind(stage.size)
         params = stage.picture
-        colour = np.append(to_linear(params["background"][:3]), 1) * background
+        colour = np.array([*to_linear(params["background"][:3]), 1]) * background
         GL.glClearBufferfv(GL.GL_COLOR, 0, colour.astype(np.float32))
         if background and (params["sky"] or params["image"]):
             uniforms = {
