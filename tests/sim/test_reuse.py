@@ -84,6 +84,26 @@ def test_instances_have_their_own_parameters_and_follow_edits_of_the_definition(
     assert dict(both.with_group("Fall", edited.without_nodes(["parameter"])).node("moon").params) == {}
 
 
+def test_renaming_a_port_or_parameter_keeps_the_instances_wires_and_values():
+    both = (
+        with_fall()
+        .with_node("moon", "group:Fall", pull=[0, -1, 0])
+        .with_node("time", "time")
+        .with_node("air", "drag")
+    )
+    both = both.with_link(sl.Link("time", "value", "fall", "pull")).with_link(
+        sl.Link("moon", "particles", "air", "particles")
+    )
+    edited = (
+        both.group("Fall")
+        .with_param("parameter", "name", "tug")
+        .with_param("particles_out", "name", "fallen")
+    )
+    renamed = both.with_group("Fall", edited)
+    assert dict(renamed.node("moon").params) == {"tug": (0, -1, 0)}
+    assert list(map(str, renamed.links)) == ["moon.fallen -> air.particles", "time.value -> fall.tug"]
+
+
 def test_groups_that_contain_themselves_or_multiply_without_bound_are_refused():
     with pytest.raises(sl.EffectError, match="cannot contain itself"):
         with_fall().with_group("Fall", with_fall().group("Fall").with_node("again", "group:Fall"))

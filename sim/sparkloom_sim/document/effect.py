@@ -7,13 +7,13 @@ import os
 import re
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field, replace
-from functools import cached_property
+from functools import cached_property, partial
 from pathlib import Path
 from types import MappingProxyType
 from typing import Any
 
 from sparkloom_sim.document.graph import Link, Node, check_links, exclusive_end, wire_of
-from sparkloom_sim.document.groups import Group, check_size, declaration_of, refreshed
+from sparkloom_sim.document.groups import Group, check_size, declaration_of, refreshed, with_ports_renamed
 from sparkloom_sim.document.settings import SETTINGS, Settings
 from sparkloom_sim.errors import EffectError, suggest
 from sparkloom_sim.nodes import NodeType, Wire, catalogue
@@ -87,8 +87,10 @@ class Effect:
 
     def with_group(self, name: str, definition: Effect) -> Effect:
         """Adds or replaces a group, and updates its instances. Groups made inside it come along."""
-        groups = {**self.groups, **definition.groups, name: Group(definition.nodes, definition.links)}
-        return self.with_graph(self.nodes, self.links, groups)
+        new = Group(definition.nodes, definition.links)
+        follow = partial(with_ports_renamed, name=name, old=self.groups.get(name, new), new=new)
+        groups = {key: follow(group) for key, group in {**self.groups, **definition.groups}.items()}
+        return self.with_graph(*follow(Group(self.nodes, self.links)), groups | {name: new})
 
     def with_graph(
         self, nodes: Iterable[Node], links: Iterable[Link], groups: Mapping[str, Group] | None = None

@@ -13,7 +13,7 @@ from typing import NamedTuple
 from sparkloom_sim.document.graph import Link, Node, wire_of
 from sparkloom_sim.errors import EffectError
 from sparkloom_sim.nodes import NodeType
-from sparkloom_sim.nodes.grouping import GROUP_PREFIX, declare_group
+from sparkloom_sim.nodes.grouping import GROUP_PREFIX, Boundary, declare_group, port_name
 
 MOST_NESTING = 16
 MOST_EXPANDED = 20_000  # nodes, counting those inside every instance
@@ -80,6 +80,45 @@ def _instance(node: Node, declaration: type[NodeType]) -> Node:
             with suppress(EffectError):
                 params[name] = declaration.params[name].parse(node.params[name])
     return replace(node, params=MappingProxyType(params), group_type=declaration)
+
+
+def with_ports_renamed(graph: Group, name: str, old: Group, new: Group) -> Group:
+    """Moves the values and wires of a group's instances to the new names of its ports and parameters."""
+
+    def names(group: Group, *, of_inputs: bool) -> dict[str, str]:
+        return {
+            node.id: port_name(node.params["name"])
+            for node in group.nodes
+            if node.declaration
+            and (node.type == "parameter" or issubclass(node.declaration, Boundary))
+            and bool(node.declaration.outputs) == of_inputs
+        }
+
+    def renames(*, of_inputs: bool) -> dict[str, str]:
+        before, after = names(old, of_inputs=of_inputs), names(new, of_inputs=of_inputs)
+        kept = set(before.values()) & set(after.values())
+        return {
+            before[id]: after[id]
+            for id in before.keys() & after.keys()
+            if kept.isdisjoint((before[id], after[id]))
+        }
+
+    inputs, outputs = renames(of_inputs=True), renames(of_inputs=False)
+    ids = {node.id for node in graph.nodes if group_of(node) == name}
+    nodes = [
+        replace(node, params={inputs.get(key, key): value for key, value in node.params.items()})
+        if node.id in ids
+        else node
+        for node in graph.nodes
+    ]
+    links = [
+        link._replace(
+            output=outputs.get(link.output, link.output) if link.source in ids else link.output,
+            input=inputs.get(link.input, link.input) if link.target in ids else link.input,
+        )
+        for link in graph.links
+    ]
+    return Group(tuple(nodes), tuple(sorted(links)))
 
 
 def check_size(nodes: tuple[Node, ...], groups: Mapping[str, Group]) -> None:
