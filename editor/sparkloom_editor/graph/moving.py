@@ -17,7 +17,7 @@ class NodeDrag:
     """The scene moves the selection. This carries what frames hold, and finds the wire to drop a node on."""
 
     def __init__(self, document: Document, mirror: Mirror) -> None:
-        self._document, self._mirror = document, mirror
+        self._document = document
         selected, graph = document.selected, document.graph
         self._held = [mirror.nodes[node_id] for node_id in selected]
         frames = [node_id for node_id in selected if graph.node(node_id).type == "frame"]
