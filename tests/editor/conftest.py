@@ -1,7 +1,3 @@
-import os
-import subprocess
-import sys
-
 import pytest
 from PySide6.QtCore import QEvent, QMimeData, QSettings
 from PySide6.QtGui import QOpenGLContext, QSurfaceFormat
@@ -14,16 +10,6 @@ from sparkloom_editor.ui import theme
 from sparkloom_editor.window import EditorWindow
 
 QT_COMPLAINTS = ("QPainter", "QLayout", "QObject", "QAction", "QGraphics", "Could not parse")
-OWN_SCREEN = "Xvfb -displayfd 1 -screen 0 1600x1000x24 -nolisten tcp -terminate &"  # it ends when Qt leaves
-
-
-@pytest.fixture(scope="session")
-def qapp_args():
-    """An X screen has one keyboard focus, so tests that run side by side each get a screen."""
-    if sys.platform == "linux" and "PYTEST_XDIST_WORKER" in os.environ:
-        with subprocess.Popen(OWN_SCREEN, shell=True, stdout=subprocess.PIPE, text=True) as launch:
-            os.environ["DISPLAY"] = f":{int(launch.stdout.readline())}"
-    return ["sparkloom"]
 
 
 @pytest.fixture(scope="session")

@@ -1,0 +1,23 @@
+import os
+import subprocess
+import sys
+
+# The screen goes when its standard input closes, which is when this process has ended and Qt has let go.
+OWN_SCREEN = (
+    "exec 3<&0; (Xvfb -displayfd 1 -screen 0 1600x1000x24 -nolisten tcp -noreset & read _ <&3; kill $!) &"
+)
+
+
+def pytest_configure():
+    """An X screen has one keyboard focus, so workers that run side by side each get a screen."""
+    if sys.platform == "linux" and "PYTEST_XDIST_WORKER" in os.environ:
+        lifeline, _never_closed = os.pipe()
+        with subprocess.Popen(
+            OWN_SCREEN,
+            shell=True,
+            stdin=lifeline,
+            stdout=subprocess.PIPE,
+            stderr=subprocess.DEVNULL,
+            text=True,
+        ) as launch:
+            os.environ["DISPLAY"] = f":{int(launch.stdout.readline())}"
