@@ -1,11 +1,11 @@
 """Edits that take more than one call on the effect, so that they do what the user meant."""
 
-import itertools
 import random
 from collections.abc import Container, Iterable
 
 import sparkloom_sim as sl
 from sparkloom_sim.document import fragment
+from sparkloom_sim.document.names import numbered
 from sparkloom_sim.nodes import NodeType, Wire
 from sparkloom_sim.nodes.grouping import GROUP_PREFIX, port_name
 
@@ -105,5 +105,5 @@ def id_for(effect: sl.Effect, kind: type[NodeType]) -> str:
 
 
 def unused_name(stem: str, taken: Container[str], separator: str = " ") -> str:
-    names = itertools.chain([stem], (f"{stem}{separator}{number}" for number in itertools.count(2)))
+    names = numbered(stem, separator)
     return next(name for name in names if name not in taken)

@@ -14,6 +14,7 @@ from typing import Any
 
 from sparkloom_sim.document.graph import Link, Node, check_links, exclusive_end, wire_of
 from sparkloom_sim.document.groups import Group, check_size, declaration_of, refreshed, with_ports_renamed
+from sparkloom_sim.document.names import numbered
 from sparkloom_sim.document.settings import SETTINGS, Settings
 from sparkloom_sim.errors import EffectError, suggest
 from sparkloom_sim.nodes import NodeType, Wire, catalogue
@@ -74,7 +75,7 @@ class Effect:
         taken, chosen = set(self.by_id), {}
         for id in wanted:
             stem = re.sub(r"_\d+$", "", id)[:190]
-            names = itertools.chain([id], (f"{stem}_{number}" for number in itertools.count(2)))
+            names = numbered(id, stem=stem)
             chosen[id] = next(name for name in names if name not in taken)
             taken.add(chosen[id])
         return chosen

@@ -1,12 +1,12 @@
 """Copying part of one effect into another."""
 
-import itertools
 from collections.abc import Iterable
 from dataclasses import replace
 
 from sparkloom_sim.document.effect import Effect
 from sparkloom_sim.document.graph import Node
 from sparkloom_sim.document.groups import Group, group_of, inner_first, uses
+from sparkloom_sim.document.names import numbered
 from sparkloom_sim.nodes.grouping import GROUP_PREFIX
 
 
@@ -31,7 +31,7 @@ def paste(effect: Effect, part: Effect, offset: tuple[float, float] = (0, 0)) ->
 
     for name in inner_first(uses(part.groups)):
         group = part.groups[name]._replace(nodes=retyped(part.groups[name].nodes))
-        names = itertools.chain([name], (f"{name} {number}" for number in itertools.count(2)))
+        names = numbered(name, " ")
         types[GROUP_PREFIX + name] = GROUP_PREFIX + next(
             each for each in names if groups.setdefault(each, group) == group
         )

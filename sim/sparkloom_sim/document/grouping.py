@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import itertools
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import replace
@@ -12,6 +11,7 @@ from types import MappingProxyType
 from sparkloom_sim.document.effect import Effect
 from sparkloom_sim.document.graph import Link, Node
 from sparkloom_sim.document.groups import Group, group_of
+from sparkloom_sim.document.names import numbered
 from sparkloom_sim.errors import EffectError
 from sparkloom_sim.nodes import PARTICLES, Wire
 from sparkloom_sim.nodes.grouping import GROUP_PREFIX, Boundary, port_name
@@ -136,11 +136,7 @@ def group_nodes(effect: Effect, node_ids: Iterable[str], name: str) -> tuple[Eff
     for ends, is_input in ((entering, True), (leaving, False)):
         taken = {port_name(node.params["name"]) for node in members if node.type == "parameter" and is_input}
         for row, (end, links) in enumerate(ends.items()):
-            port = next(
-                each
-                for each in itertools.chain([end[1]], (f"{end[1]}_{n}" for n in itertools.count(2)))
-                if each not in taken
-            )
+            port = next(each for each in numbered(end[1]) if each not in taken)
             taken.add(port)
             xs, ys = zip(*[node.at or (0, 0) for node in members], strict=True)
             at = (min(xs) - _MARGIN if is_input else max(xs) + _MARGIN, min(ys) + 120 * row)
