@@ -4,6 +4,8 @@ from sparkloom_sim.backends import BACKENDS
 from sparkloom_sim.compiler import diagnose
 from sparkloom_sim.document import Effect, Link, Node, Settings, from_dict, load, save, to_dict
 from sparkloom_sim.errors import Diagnostic, EffectError, Interrupted
+from sparkloom_sim.exchange.formats import FORMATS, export
+from sparkloom_sim.exchange.job import ExportError
 from sparkloom_sim.params import Key, Keys, Range
 from sparkloom_sim.presets import presets
 from sparkloom_sim.runtime.frame import Camera, Frame, Layer, Particles
@@ -12,10 +14,12 @@ from sparkloom_sim.runtime.story import Story
 
 __all__ = [
     "BACKENDS",
+    "FORMATS",
     "Camera",
     "Diagnostic",
     "Effect",
     "EffectError",
+    "ExportError",
     "Frame",
     "Interrupted",
     "Key",
@@ -29,6 +33,7 @@ __all__ = [
     "Simulation",
     "Story",
     "diagnose",
+    "export",
     "from_dict",
     "load",
     "presets",

@@ -27,14 +27,14 @@ class EffectError(ValueError):
 
 @dataclass(frozen=True)
 class Diagnostic:
-    """A problem with one node. The rest of the effect still runs."""
+    """A problem with one node or, where that is "", with the whole. The rest of the effect still runs."""
 
     node: str
     severity: Literal["error", "warning"]
     message: str
 
     def __str__(self) -> str:
-        return f"node '{self.node}': {self.message}"
+        return f"node '{self.node}': {self.message}" if self.node else self.message
 
 
 def suggest(name: object, known: Iterable[str]) -> str:
