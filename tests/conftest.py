@@ -2,6 +2,8 @@ import os
 import subprocess
 import sys
 
+collect_ignore = ["readers"]  # they need other programs: scripts/readers runs them
+
 # The screen goes when its standard input closes, which is when this process has ended and Qt has let go.
 OWN_SCREEN = (
     "exec 3<&0; (Xvfb -displayfd 1 -screen 0 1600x1000x24 -nolisten tcp -noreset & read _ <&3; kill $!) &"
