@@ -168,7 +168,7 @@ def test_an_unknown_node_is_marked_keeps_its_wires_and_is_saved(user, tmp_path):
 def test_a_value_wire_dropped_on_a_node_picks_a_parameter_whose_port_shows_while_wired(user):
     user.start_with(small_fountain().with_node("dice", "random"))
     user.wire(user.output("dice", "value"), user.header("jet"))
-    user.choose("Velocity", "Speed")
+    user.search("spe")
     assert sl.Link("dice", "value", "jet", "speed") in user.graph.mirror.wires
     assert list(user.graph.mirror.nodes["jet"].inputs) == ["trigger", "speed"]
     user.wire(user.input("jet", "speed"), EMPTY_SPOT)

@@ -2,10 +2,8 @@
 
 from collections.abc import Callable
 from functools import partial
-from itertools import groupby
 
 from PySide6.QtCore import QPoint
-from PySide6.QtWidgets import QMenu
 
 import sparkloom_sim as sl
 from sparkloom_editor.document import Document
@@ -13,11 +11,10 @@ from sparkloom_editor.edits import connected
 from sparkloom_editor.graph.canvas import Canvas
 from sparkloom_editor.graph.node_item import NodeItem
 from sparkloom_editor.graph.wire_items import ABOVE_NODES, Socket, WireItem
+from sparkloom_editor.ui.chooser import Chooser, Option
 from sparkloom_editor.ui.spelling import node_names, param_label
-from sparkloom_editor.ui.widgets import literal, passing_menu
+from sparkloom_editor.ui.widgets import words
 from sparkloom_sim.nodes import Wire
-
-MOST_IN_FLAT_MENU = 12
 
 
 class WireDrag:
@@ -105,35 +102,29 @@ class WireDrag:
         )
 
     def _drop_on_body(self, item: NodeItem, point: QPoint) -> None:
-        if self._seeks_parameter() and (menu := self._parameter_menu(item.outline.id)):
-            menu.popup(self._canvas.viewport().mapToGlobal(point))
+        if self._seeks_parameter() and (options := self._parameter_options(item.outline.id)):
+            chooser = Chooser(self._canvas, "Search for the parameter to wire", options)
+            chooser.open_at(self._canvas.viewport().mapToGlobal(point))
         else:
             side = "output" if self._anchor.is_input else "input"
             self._document.refused.emit(
                 f"{node_names(item.node)[0]} has no {side} for {self._anchor.port.wire}."
             )
 
-    def _parameter_menu(self, node_id: str) -> QMenu | None:
-        """The node's value inputs and the parameters that take a wire. None if there are none."""
+    def _parameter_options(self, node_id: str) -> list[Option]:
+        """The node's value inputs, and the parameters that take a wire."""
         node = self._document.graph.node(node_id)
         if (known := node.declaration) is None:
-            return None
+            return []
+
+        def join(port: str) -> Callable[[], object]:
+            change = partial(self._ending_at, node_id=node_id, port=port)
+            return partial(self._document.edit_graph, "Connect", change)
+
+        ports = [port for port in known.inputs if port.wire is Wire.VALUES]
         relevant = known.relevant(node.params, self._document.graph.wired_inputs(node_id))
-        choices = [
-            ("", port.name, port.name.capitalize()) for port in known.inputs if port.wire is Wire.VALUES
+        return [Option(words(port.name), "", join(port.name), port.help) for port in ports] + [
+            Option(param_label(param), param.group, join(param.name), param.help)
+            for param in relevant
+            if "wire" in param.modes
         ]
-        choices += [
-            (param.group, param.name, param_label(param)) for param in relevant if "wire" in param.modes
-        ]
-        if not choices:
-            return None
-        groups = list(dict.fromkeys(group for group, _, _ in choices))
-        menu = passing_menu(self._canvas)
-        for group, members in groupby(
-            sorted(choices, key=lambda each: groups.index(each[0])), lambda each: each[0]
-        ):
-            section = menu.addMenu(literal(group)) if group and len(choices) > MOST_IN_FLAT_MENU else menu
-            for _, name, label in members:
-                change = partial(self._ending_at, node_id=node_id, port=name)
-                section.addAction(literal(label), partial(self._document.edit_graph, "Connect", change))
-        return menu
