@@ -1,5 +1,6 @@
 """Reaching the display and OpenGL. Qt would abort the process where it cannot."""
 
+import locale
 import os
 import sys
 from collections.abc import Iterator
@@ -32,6 +33,7 @@ def connect_to_desktop() -> QApplication:
     QSurfaceFormat.setDefaultFormat(surface_format())
     with _instead_of_aborting(NO_WINDOW):
         application = QApplication(["sparkloom"])
+    locale.setlocale(locale.LC_NUMERIC, "C")  # Qt takes the user's, and C libraries would write it into files
     with _instead_of_aborting(NO_OPENGL):
         context = QOpenGLContext()
         granted = context.format() if context.create() else None
@@ -45,6 +47,7 @@ def surface_format() -> QSurfaceFormat:
     wanted = QSurfaceFormat()
     wanted.setVersion(*OPENGL_VERSION)
     wanted.setProfile(QSurfaceFormat.OpenGLContextProfile.CoreProfile)
+    wanted.setOption(QSurfaceFormat.FormatOption.ResetNotification)  # Qt then replaces a lost context
     return wanted
 
 

@@ -1,13 +1,16 @@
 import numpy as np
 import pytest
 from PIL import Image
-from PySide6.QtCore import QPoint
+from PySide6.QtCore import QEvent, QPoint, QPointF
 from PySide6.QtGui import QImage
+from PySide6.QtTest import QTest
+from PySide6.QtWidgets import QApplication, QWidget
 
 from editor.driver import chain
 from render.scenes import release_qt_context
 from sparkloom_editor.viewport import hurry
 from sparkloom_render import Renderer
+from sparkloom_render.gl import GL
 from sparkloom_render.gl.headless import headless_context
 
 STILL = {"rate": 0, "burst": 1, "speed": 0, "size": 2, "lifetime": 99, "position": [0, 1, 0]}
@@ -93,3 +96,41 @@ def test_the_texture_field_offers_the_built_in_ones(user):
     user.click(user.row("texture").tools["Built In"])
     user.choose("Star")
     assert user.param("draw", "texture") == "star"
+
+
+def test_a_node_is_a_dot_over_the_effect_until_it_is_pointed_at_or_selected(user):
+    user.start_with(card())
+    viewport = user.window.viewport
+
+    def covered():
+        layer = QImage(viewport.size(), QImage.Format.Format_RGBA8888)
+        layer.fill(0)
+        viewport.overlay.render(layer, renderFlags=QWidget.RenderFlag.DrawChildren)
+        return np.count_nonzero(np.array(layer.constBits())[3::4])
+
+    user.mouse(QTest.mouseMove, viewport, QPoint(30, 30))
+    assert 20 < covered() < 70
+    user.mouse(QTest.mouseMove, viewport, user.pixel((0, 1, 0)) + QPointF(7, 0))
+    user.wait_until(lambda: covered() > 250)
+
+
+def test_the_picture_comes_back_in_a_new_context(user):
+    user.start_with(card(texture="star"))
+    viewport, replaced = user.window.viewport, []
+    before = pixels(viewport)
+    viewport.context().aboutToBeDestroyed.connect(lambda: replaced.append(True))
+    for change in (QEvent.Type.WindowAboutToChangeInternal, QEvent.Type.WindowChangeInternal):
+        QApplication.sendEvent(viewport, QEvent(change))  # as Qt does once it finds the device lost
+    assert (pixels(viewport) == before).all()
+    assert replaced and not viewport.notice.isVisible()
+
+
+def test_the_picture_comes_back_when_the_context_has_dropped_what_it_held(user):
+    user.start_with(card(texture="star"))
+    viewport = user.window.viewport
+    before = pixels(viewport)
+    viewport.makeCurrent()
+    for name in filter(GL.glIsProgram, range(1, 200)):
+        GL.glDeleteProgram(name)
+    assert (pixels(viewport) == before).all()
+    assert not viewport.notice.isVisible()

@@ -16,6 +16,7 @@ PLAIN, BRIGHT, SELECTED = QColor(190, 198, 214, 130), QColor("#ffffff"), QColor(
 PATH, FIELD, FORCE = QColor("#4dffd2"), QColor("#8fc0ff"), QColor("#ffe066")
 AXES = (QColor("#ff6b6b"), QColor("#8fe07a"), QColor("#6fa8ff"))
 ICONS = {"light": "lightbulb-on", "backdrop": "image-filter-hdr"}  # their family's is a camera
+DOT_RADIUS = 3
 FARTHEST = 1e5  # pixels. Qt's rasteriser is slow, or wrong, far beyond the picture.
 
 
@@ -74,6 +75,11 @@ def tag(
     return box
 
 
+def dot(painter: QPainter, at: QPointF, kind: type[NodeType]) -> None:
+    shape(painter, theme.badge(kind.family).colour.lighter(160), width=1)
+    painter.drawEllipse(at, DOT_RADIUS, DOT_RADIUS)
+
+
 def badge(painter: QPainter, at: QPointF, kind: type[NodeType], radius: int, edge: QColor) -> None:
     image = _badge(
         kind.family, ICONS.get(kind.type), radius, edge.rgba(), painter.device().devicePixelRatioF()
@@ -83,14 +89,13 @@ def badge(painter: QPainter, at: QPointF, kind: type[NodeType], radius: int, edg
 
 @cache
 def _badge(family: Family, icon: str | None, radius: int, edge: int, scale: float) -> QImage:
-    of, side, is_plain = theme.badge(family), 2 * radius + 2, edge == PLAIN.rgba()
+    of, side = theme.badge(family), 2 * radius + 2
     image = QImage(QSize(side, side) * scale, QImage.Format.Format_ARGB32_Premultiplied)
     image.setDevicePixelRatio(scale)
     image.fill(0)
     with QPainter(image) as painter:
         painter.setRenderHint(QPainter.RenderHint.Antialiasing)
-        painter.setOpacity(0.75 if is_plain else 1)
-        shape(painter, of.colour, HALO if is_plain else QColor.fromRgba(edge))
+        shape(painter, of.colour, QColor.fromRgba(edge))
         painter.drawEllipse(QRect(1, 1, 2 * radius, 2 * radius))
         theme.icon(icon or of.icon, theme.ON_BADGE).paint(painter, QRect(radius - 5, radius - 5, 12, 12))
     return image

@@ -103,7 +103,11 @@ class Overlay(QWidget):
             ink.stroke(painter, lens.lines(np.concatenate([NOTHING, *outlines])), colour)
             pixels = lens.project(np.array([each.position for each in batch]))[:2].T
             for figure, pixel in zip(batch, pixels, strict=True):
-                if figure.node.declaration and np.abs(pixel).max() < ink.FARTHEST:
+                if not (figure.node.declaration and np.abs(pixel).max() < ink.FARTHEST):
+                    continue
+                if batch is plain:  # icons would hide a small effect
+                    ink.dot(painter, ink.point(pixel), figure.node.declaration)
+                else:
                     ink.badge(painter, ink.point(pixel), figure.node.declaration, ICON_RADIUS, colour)
 
     def _paint_particles(self, painter: QPainter, lens: Lens) -> None:

@@ -1,6 +1,7 @@
 """The viewport: it draws the frame, and holds the parts that make it interactive."""
 
 import time
+from contextlib import suppress
 from dataclasses import replace
 from functools import partial
 
@@ -25,6 +26,7 @@ from sparkloom_editor.viewport.overlay import Overlay
 from sparkloom_editor.viewport.pointer import Pointer
 from sparkloom_editor.why.card import ParticleCard
 from sparkloom_render import GraphicsError, Mode, Pick, Renderer, Size, View, fit_view
+from sparkloom_render.gl import GL
 
 Align = Qt.AlignmentFlag
 MODES: dict[Mode, tuple[str, str]] = {
@@ -34,11 +36,20 @@ MODES: dict[Mode, tuple[str, str]] = {
 }
 
 
+def _described(error: Exception) -> str:
+    return (
+        str(error)
+        if isinstance(error, GraphicsError)
+        else "OpenGL has stopped drawing. The effect is intact."
+    )
+
+
 class Viewport(QOpenGLWidget):
     def __init__(self, document: Document, player: Player) -> None:
         super().__init__()
         self._player = player
         self._renderer: Renderer | None = None
+        self._has_drawn = False
         self.frame: sl.Frame | None = None  # as it is drawn
         self._source: sl.Frame | None = None
         self._mode: Mode = "picture"
@@ -190,10 +201,18 @@ class Viewport(QOpenGLWidget):
         self._move()
 
     def initializeGL(self) -> None:
+        """Qt calls it again with a new context when the last is lost, as after a driver's reset."""
+        self.context().aboutToBeDestroyed.connect(self.release, Qt.ConnectionType.DirectConnection)
+        self._start_afresh()
+
+    def _start_afresh(self) -> None:
+        self._renderer, self._has_drawn = None, False
         try:
             self._renderer = Renderer()
-        except GraphicsError as error:
-            self.notice.report_graphics_failure(str(error))
+        except (GraphicsError, GL.Error) as error:
+            self.notice.report_graphics_failure(_described(error))
+        else:
+            self.notice.report_graphics_failure("")
 
     def paintGL(self) -> None:
         if self._renderer is None:
@@ -213,9 +232,15 @@ class Viewport(QOpenGLWidget):
                 mode=self._mode,
                 share=self._share,
             )
-        except GraphicsError as error:
-            self.notice.report_graphics_failure(str(error))
-        self._renderer.finish()
+            self._renderer.finish()
+            self._has_drawn = True
+        except (GraphicsError, GL.Error) as error:
+            if isinstance(error, GL.Error) and self._has_drawn:  # what it held in the context has gone
+                self._start_afresh()
+                self.paintGL()
+            else:
+                self.notice.report_graphics_failure(_described(error))
+            return
         self._hurry.note_drawing(count * self._share, self._renderer.triangles, time.perf_counter() - start)
         self._explain()
 
@@ -228,7 +253,8 @@ class Viewport(QOpenGLWidget):
         """Frees what the renderer holds, while its context is still there."""
         if self._renderer:
             self.makeCurrent()
-            self._renderer.release()
+            with suppress(GL.Error):  # a lost context has nothing left to free
+                self._renderer.release()
             self._renderer = None
             self.doneCurrent()
 
