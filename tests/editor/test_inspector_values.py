@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 import trimesh
 from PIL import Image
-from PySide6.QtCore import QPoint, QPointF
+from PySide6.QtCore import QLocale, QPoint, QPointF
 
 from editor.driver import chain, small_fountain
 from sparkloom_editor.inspector.arithmetic import typed_number
@@ -166,3 +166,42 @@ def test_the_seed_is_rerolled_by_its_button_and_by_a_key(user):
         reroll()
         seen.append(user.shown_frame()["jet"].position)
         assert not np.array_equal(*seen[-2:])
+
+
+@pytest.fixture
+def speaking():
+    yield lambda name: QLocale.setDefault(QLocale(name))
+    QLocale.setDefault(QLocale.system())
+
+
+@pytest.mark.parametrize(
+    ("language", "numbers"),
+    [
+        ("en_GB", {"10,000": 1e4, "1,234,567.5": 1234567.5, "1.500": 1.5, "0,125": 0.125, "1,5": 1.5}),
+        ("de_DE", {"10.000": 1e4, "1.234,5": 1234.5, "1,500": 1.5, "0.125": 0.125, "2.000/0,5": 4000}),
+        ("fr_FR", {"10 000": 1e4, "1\u202f234,5": 1234.5, ",5": 0.5, "1,5e3": 1500, "1.2345": 1.2345}),
+    ],
+)
+def test_numbers_are_read_as_the_locale_writes_them(speaking, language, numbers):
+    speaking(language)
+    assert {text: typed_number(text, 0) for text in numbers} == numbers
+
+
+def test_a_field_shows_and_takes_a_decimal_comma(user, speaking):
+    speaking("de_DE")
+    user.select("jet")
+    entry = user.row("speed").field.entry
+    user.fill(entry, "1,125")
+    assert (user.param("jet", "speed"), entry.text()) == (1.125, "1,125")
+    user.click(entry)
+    user.press("End")
+    user.type("*2")
+    user.press("Return")
+    assert user.param("jet", "speed") == 2.25
+    user.fill(entry, "0,5..1,5")
+    assert user.param("jet", "speed") == Range(0.5, 1.5)
+
+
+def test_the_effects_settings_come_straight_after_the_heading(user):
+    inspector = user.window.inspector
+    assert user.row("name").mapTo(inspector, QPoint()).y() < 110

@@ -7,6 +7,8 @@ import re
 from collections.abc import Callable
 from contextlib import suppress
 
+from PySide6.QtCore import QLocale
+
 from sparkloom_sim.expr import formula
 from sparkloom_sim.params import Range
 
@@ -27,7 +29,7 @@ def typed_number(text: str, current: float) -> float | str:
 
     Text that is no number stays text, for the parameter to refuse in its own words.
     """
-    plain = text.translate(str.maketrans(",−×", ".-*")).strip()
+    plain = _ungrouped(text).translate(str.maketrans(",−×", ".-*")).strip()
     with suppress(ValueError):
         return float(plain)
     try:
@@ -37,6 +39,13 @@ def typed_number(text: str, current: float) -> float | str:
     except (ValueError, ArithmeticError, RecursionError):
         return text
     return float(f"{result:.12g}")  # so that 0.1 * 3 is 0.3
+
+
+def _ungrouped(text: str) -> str:
+    """Without the marks between thousands. "1,500" and "1.500" mean what they do in the user's locale."""
+    foreign = "." if QLocale().decimalPoint() == "," else ","
+    grouped = rf"(?<![\d.,])[1-9]\d{{0,2}}(?:[{foreign}\s']\d{{3}})+(?!\d)"
+    return re.sub(grouped, lambda number: re.sub(r"\D", "", number[0]), text)
 
 
 def typed_range(text: str) -> Range | str:

@@ -11,7 +11,7 @@ from PySide6.QtWidgets import QApplication
 from sparkloom_editor.inspector.arithmetic import typed_number
 from sparkloom_editor.inspector.field import Entry, Field
 from sparkloom_editor.ui import theme
-from sparkloom_editor.ui.spelling import number_text
+from sparkloom_editor.ui.spelling import local_number
 from sparkloom_editor.ui.widgets import commit_typing, row, smooth_painter
 from sparkloom_sim.params.kinds import LARGEST
 
@@ -128,7 +128,7 @@ class NumberEntry(Entry):
                 painter.setPen(self._prefix_colour)
                 painter.drawText(room, middle, self._prefix)
                 room.setLeft(room.left() + metrics.horizontalAdvance(self._prefix) + 5)
-            number = number_text(self.value, 5)
+            number = local_number(self.value, 5)
             painter.setPen(theme.TEXT)
             painter.drawText(
                 room, middle, metrics.elidedText(number, Qt.TextElideMode.ElideRight, int(room.width()))
@@ -152,7 +152,7 @@ class NumberField(Field):
 
     def display(self, value: float) -> None:
         self.entry.value = value
-        self.entry.display(number_text(value))
+        self.entry.display(local_number(value))
 
     def _propose(self, value: Any, dragging: bool) -> None:
         self.edited.emit(value, dragging)

@@ -96,6 +96,7 @@ class Inspector(QScrollArea):
         self.page = Page(self._content, self._folded)
         self._pages = {frozenset[str](): self.page}  # by the types selected, the last used last
         self._holder = column(self.heading, self.page, None, margin=theme.MARGIN, gap=10)
+        self._holder.setStretch(2, 1)
         self._holder.setSizeConstraint(QLayout.SizeConstraint.SetMinimumSize)  # never paint a page squeezed
         self._content.setLayout(self._holder)
         self.setWidget(self._content)

@@ -3,6 +3,8 @@
 from pathlib import PurePath
 from typing import Any
 
+from PySide6.QtCore import QLocale
+
 import sparkloom_sim as sl
 from sparkloom_editor.ui.widgets import words
 from sparkloom_sim.params import Asset, Choice, Keys, Param, Range
@@ -13,6 +15,12 @@ UNABBREVIATED = {"fps": "Frame rate", "fov": "Field of view"}
 def number_text(value: float, digits: int = 10) -> str:
     whole_digits = len(f"{abs(value):.0f}")
     return f"{value + 0.0:.{max(digits, whole_digits)}g}"
+
+
+def local_number(value: float, digits: int = 10) -> str:
+    """For a field: with a decimal comma where the user's locale has one."""
+    text = number_text(value, digits)
+    return text.replace(".", ",") if QLocale().decimalPoint() == "," else text
 
 
 def param_label(param: Param[Any]) -> str:
