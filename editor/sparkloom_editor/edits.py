@@ -2,9 +2,10 @@
 
 import random
 from collections.abc import Container, Iterable
+from dataclasses import replace
 
 import sparkloom_sim as sl
-from sparkloom_sim.document import fragment
+from sparkloom_sim.document import fragment, group_of
 from sparkloom_sim.document.names import numbered
 from sparkloom_sim.nodes import NodeType, Wire
 from sparkloom_sim.nodes.grouping import GROUP_PREFIX, port_name
@@ -90,6 +91,23 @@ def spliced(effect: sl.Effect, node_id: str, link: sl.Link) -> sl.Effect:
 
 def without_unused_groups(effect: sl.Effect) -> sl.Effect:
     return effect.with_graph(effect.nodes, effect.links, fragment(effect, effect.by_id).groups)
+
+
+def with_group_renamed(effect: sl.Effect, old: str, new: str) -> sl.Effect:
+    """Instances keep their ids, and so their randomness."""
+    if new != old and new in effect.groups:
+        raise sl.EffectError(f"there is already a group called '{new}'.")
+
+    def followed(nodes: Iterable[sl.Node]) -> tuple[sl.Node, ...]:
+        return tuple(
+            replace(node, type=GROUP_PREFIX + new) if group_of(node) == old else node for node in nodes
+        )
+
+    groups = {
+        new if name == old else name: group._replace(nodes=followed(group.nodes))
+        for name, group in effect.groups.items()
+    }
+    return effect.with_graph(followed(effect.nodes), effect.links, groups)
 
 
 def another_seed(seed: int) -> int:

@@ -68,6 +68,7 @@ def fill_menu_bar(window: EditorWindow) -> None:
             SEPARATOR,
             graph.group,
             graph.ungroup,
+            graph.rename_group,
             graph.enter,
             graph.leave,
             graph.purge,

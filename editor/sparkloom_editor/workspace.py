@@ -7,12 +7,13 @@ from PySide6.QtGui import QAction
 from PySide6.QtWidgets import QMainWindow, QSplitter, QTabWidget, QWidget
 
 from sparkloom_editor import profile
-from sparkloom_editor.ui.widgets import command
+from sparkloom_editor.ui.widgets import command, tool_button
 
 PREFERRED_SIZE = QSize(1600, 960)
 WINDOW_FRAME = QSize(8, 36)  # room for the title bar and borders
 SIDE_WIDTH = 356
 VIEWPORT_SHARE = 0.55
+SMALL_VIEWPORT_HEIGHT = 220
 
 
 class Panels(QTabWidget):
@@ -34,18 +35,27 @@ class Workspace(QSplitter):
 
     def __init__(self, window: QMainWindow, viewport: QWidget, timeline: QWidget) -> None:
         super().__init__(childrenCollapsible=False, handleWidth=2)
-        self._window, self._timeline = window, timeline
+        self._window, self._viewport, self._timeline = window, viewport, timeline
         self.below, self.side = Panels(), Panels()
         self._stage = QSplitter(Qt.Orientation.Vertical, childrenCollapsible=False, handleWidth=2)
         for index, (pane, stretch) in enumerate([(viewport, 1), (timeline, 0), (self.below, 1)]):
             self._stage.addWidget(pane)
             self._stage.setStretchFactor(index, stretch)
         self.addWidget(self._stage)
-        self.addWidget(self.side)
+        self._beside = QSplitter(Qt.Orientation.Vertical, childrenCollapsible=False, handleWidth=2)
+        self._beside.addWidget(self.side)
+        self.addWidget(self._beside)
         self.setStretchFactor(0, 1)
         self._usual_sizes: list[int] = []
-        self.enlarge_action = command(self, "&Enlarge Lower Panel", self._enlarge, "Ctrl+Space")
+        self.enlarge_action = command(
+            self, "&Enlarge Lower Panel", self._arrange, "Ctrl+Space", icon="arrow-expand-up",
+            help="Gives the graph the window's whole height, and moves the viewport above the inspector.",
+        )  # fmt: skip
         self.enlarge_action.setCheckable(True)
+        self.enlarge_action.setIconText("Enlarge")
+        self.enlarge_button = tool_button(self.enlarge_action, 14)
+        self.enlarge_button.setToolButtonStyle(Qt.ToolButtonStyle.ToolButtonTextBesideIcon)
+        self.below.setCornerWidget(self.enlarge_button)
         self.reset_action = command(self, "&Reset Layout", self._reset)
 
     def restore(self) -> None:
@@ -63,20 +73,27 @@ class Workspace(QSplitter):
                 restore(state)
 
     def remember(self) -> None:
+        self._shrink()
         saved = profile.settings()
         saved.setValue("layout/window", self._window.saveGeometry())
         saved.setValue("layout/across", self.saveState())
         saved.setValue("layout/down", self._stage.saveState())
 
-    def _enlarge(self) -> None:
+    def _arrange(self) -> None:
         if self.enlarge_action.isChecked():
-            viewport, timeline, below = self._usual_sizes = self._stage.sizes()
-            self._stage.setSizes([1, timeline, viewport + below])  # the viewport keeps its least height
+            self._usual_sizes = self._stage.sizes()
+            self._beside.insertWidget(0, self._viewport)
+            self._beside.setSizes([SMALL_VIEWPORT_HEIGHT, self.height() - SMALL_VIEWPORT_HEIGHT])
         else:
+            self._stage.insertWidget(0, self._viewport)
             self._stage.setSizes(self._usual_sizes)
 
+    def _shrink(self) -> None:
+        if self.enlarge_action.isChecked():
+            self.enlarge_action.trigger()
+
     def _reset(self) -> None:
-        self.enlarge_action.setChecked(False)
+        self._shrink()
         timeline = self._timeline.sizeHint().height()
         rest = self._window.height() - timeline
         self._stage.setSizes([round(rest * VIEWPORT_SHARE), timeline, round(rest * (1 - VIEWPORT_SHARE))])

@@ -283,3 +283,42 @@ def test_an_edit_touches_only_the_items_that_it_changes(user, monkeypatch):
     assert shown == ["jet", "draw", "shrink"]
     del wires[stream("shrink", "draw")]
     assert (user.graph.mirror.nodes, user.graph.mirror.wires) == (items, wires)
+
+
+def test_a_group_is_renamed_for_every_copy_from_outside_or_inside(user):
+    user.select("gravity", "floor")
+    user.press("Ctrl+G")
+    user.answer("Fall")
+    before = user.shown_frame()["jet"].position.copy()
+    user.press("Ctrl+D", "Ctrl+G")
+    user.answer("Outer")
+    user.press("A")
+    user.select("fall")
+    user.press("Shift+F2")
+    user.answer("<b>Drop")
+    assert list(user.effect.groups) == ["<b>Drop", "Outer"]
+    for graph in (user.effect, user.effect.group("Outer")):
+        assert "group:<b>Drop" in [node.type for node in graph.nodes if node.declaration]
+    assert (user.shown_frame()["jet"].position == before).all()
+
+    user.press("Ctrl+Down")
+    for name in ("Sink", "Outer", ""):  # only the first is allowed
+        user.press("Shift+F2", "Backspace")
+        user.answer(name)
+        assert user.window.document.group_names == ("Sink",)
+    assert sl.from_dict(sl.to_dict(user.effect)) == user.effect
+    user.press("Ctrl+Z", "Ctrl+Z")
+    assert list(user.effect.groups) == ["Fall", "Outer"]
+
+
+def test_enlarged_the_graph_shows_all_of_a_big_preset_and_the_viewport_still_plays(user):
+    user.start_with(sl.load(sl.presets()["campfire"]))
+    viewport, size = user.window.viewport, user.window.size()
+    usual = viewport.geometry()
+    user.click(user.window.workspace.enlarge_button)
+    user.wait_until(lambda: user.graph.height() > 570)
+    assert user.graph.transform().m11() > 0.55 and user.window.size() == size
+    assert viewport.isVisible() and viewport.mapTo(user.window, QPoint()).x() > user.graph.width()
+    assert viewport.grabFramebuffer().pixelColor(viewport.rect().center()).red() > 100
+    user.click(user.window.workspace.enlarge_button)
+    user.wait_until(lambda: viewport.geometry() == usual)

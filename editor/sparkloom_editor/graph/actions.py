@@ -10,7 +10,13 @@ from PySide6.QtWidgets import QFileDialog
 
 import sparkloom_sim as sl
 from sparkloom_editor.document import Document
-from sparkloom_editor.edits import disconnected, healed_without, unused_name, without_unused_groups
+from sparkloom_editor.edits import (
+    disconnected,
+    healed_without,
+    unused_name,
+    with_group_renamed,
+    without_unused_groups,
+)
 from sparkloom_editor.graph.finding import node_options
 from sparkloom_editor.graph.layout import pasted, tidied, ungrouped, with_every_node_placed, with_frame_round
 from sparkloom_editor.graph.trail import Trail
@@ -75,6 +81,9 @@ class GraphActions(QObject):
             "&Group…", self._name_group, "Ctrl+G", help="Makes one reusable node of several."
         )
         self.ungroup = in_view("&Ungroup", self._ungroup, "Ctrl+Shift+G")
+        self.rename_group = in_view(
+            "Rename Grou&p…", self._rename_group, "Shift+F2", help="Renames the definition, for every copy."
+        )
         self.enter = in_view("&Open Group", self._enter, "Ctrl+Down")
         self.leave = in_view("&Leave Group", self._leave, "Ctrl+Up")
         self.purge = make(
@@ -135,6 +144,7 @@ class GraphActions(QObject):
         self.delete.setEnabled(bool(nodes or self._view.selected_links()))
         self.rename.setEnabled(len(nodes) == 1)
         self.insert.setEnabled(len(nodes) == len(streaming) == 1)
+        self.rename_group.setEnabled(self._group_in_question() is not None)
         self.leave.setEnabled(bool(document.scope))
         self.purge.setEnabled(bool(document.effect.groups))
         self.mute.setChecked(bool(nodes) and all(node.muted for node in nodes))
@@ -146,7 +156,7 @@ class GraphActions(QObject):
             [self.add, self.insert, self.note, self.frame],
             [self.cut, self.copy, self.paste, self.duplicate, self.delete],
             [self.rename, self.mute, self.solo],
-            [self.group, self.ungroup, self.enter, self.leave],
+            [self.group, self.ungroup, self.rename_group, self.enter, self.leave],
             [self.tidy, self.show_all],
         ]
         menu = passing_menu(self._view)
@@ -220,7 +230,8 @@ class GraphActions(QObject):
         area = self._view.area_of(self._view.selected_nodes())
         self._view.reveal(area)
         prompt = Prompt(self._view, title, text)
-        prompt.open_at(self._view.viewport().mapToGlobal(self._view.mapFromScene(area.topLeft())))
+        corner = self.trail.pos() if area.isNull() else self._view.mapFromScene(area.topLeft())
+        prompt.open_at(self._view.viewport().mapToGlobal(corner))
         return prompt
 
     def _rename(self) -> None:
@@ -247,6 +258,19 @@ class GraphActions(QObject):
 
     def _group(self, name: str) -> None:
         self._view.adder.bring("Group", lambda graph: group_nodes(graph, self._document.selected, name)[0])
+
+    def _group_in_question(self) -> str | None:
+        """That of the selected instance, or else the one that is open."""
+        nodes = self._nodes()
+        if len(nodes) == 1 and (name := group_of(nodes[0])) in self._document.graph.groups:
+            return name
+        return next(reversed(self._document.group_names), None)
+
+    def _rename_group(self) -> None:
+        if old := self._group_in_question():
+            self._prompt("Group name", old).answered.connect(
+                lambda new: self._document.edit("Rename Group", partial(with_group_renamed, old=old, new=new))
+            )
 
     def _ungroup(self) -> None:
         self._view.adder.bring("Ungroup", partial(ungrouped, node_id=self._document.selected[0]))
