@@ -1,14 +1,11 @@
-"""From sRGB to linear light."""
+"""Images as linear light."""
 
 import numpy as np
-from numpy.typing import ArrayLike, NDArray
+from numpy.typing import NDArray
+
+from sparkloom_sim.colour import to_linear
 
 Light = NDArray[np.float32]
-
-
-def to_linear(srgb: ArrayLike) -> Light:
-    value = np.asarray(srgb, np.float32)
-    return np.where(value <= 0.04045, value / 12.92, ((value + 0.055) / 1.055) ** 2.4)
 
 
 def image_light(pixels: NDArray[np.uint8], *, premultiplied: bool = False) -> Light:

@@ -11,6 +11,7 @@ from numpy.typing import NDArray
 from sparkloom_render.gl.vertices import QuadBatch
 from sparkloom_render.textures.atlas import Placement
 from sparkloom_sim import Layer
+from sparkloom_sim.runtime.bands import bands_of
 from sparkloom_sim.runtime.props import RAMP_SAMPLES
 
 Column = NDArray[np.float32]
@@ -66,7 +67,8 @@ class Run:
         self.arrays: dict[str, NDArray[Any]] = {}  # by attribute, with a row for each particle drawn
         self._rows: Rows | None = None  # those of the layer's that are drawn, unless it is all, in order
         if layer.type == "ribbons":
-            self._join()
+            self._rows, joined, along = bands_of(layer)
+            self.arrays |= {"joined": joined.astype(np.float32), "along": along}
         elif share < 1 and len(layer.particles) > FEWEST_THINNED:
             self._rows = np.flatnonzero(layer.particles.id.view(np.uint32) * _GOLDEN < int(share * 2**32))
         for name in layer.attributes:
@@ -145,23 +147,3 @@ class Run:
                 nearness[:] = nearness.mean()
             nearness += np.float32(self.params["sort_offset"])
         return nearness if self.quads_each == 1 else nearness.repeat(self.quads_each)
-
-    def _join(self) -> None:
-        """Puts each band's rows together, oldest first, and says which are joined to the next."""
-        particles, join = self.layer.particles, self.params["join"]
-        names = {"parent": ("parent", "parent_emitter"), "owner": ("owner",), "all": ()}[join]
-        keys = [particles.attribute(name) for name in names if name in particles.names]
-        joined = np.ones(len(particles), bool)
-        joined[-1:] = False
-        if keys:
-            self._rows = np.lexsort(keys)
-            joined[:-1] = ~np.any([np.diff(key[self._rows]) != 0 for key in keys], axis=0)
-        if self.params["along"] == "life":
-            along = self.read("age") / np.maximum(self.read("lifetime"), 1e-9)
-        else:
-            heads = np.flatnonzero(~joined)
-            lengths = np.diff(heads, prepend=-1)
-            along = (heads.repeat(lengths) - np.arange(len(joined))) / np.maximum(lengths - 1, 1).repeat(
-                lengths
-            )
-        self.arrays |= {"joined": joined.astype(np.float32), "along": along.clip(0, 1).astype(np.float32)}

@@ -6,8 +6,6 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import ArrayLike
 
-from sparkloom_render import models
-from sparkloom_render.colour import to_linear
 from sparkloom_render.gl import GL
 from sparkloom_render.gl.programs import Uniforms, draw_quad
 from sparkloom_render.gl.target import DEPTH, FLOATS, LIGHT, Target
@@ -16,6 +14,8 @@ from sparkloom_render.runs import Run
 from sparkloom_render.stage import Params, Stage, Unit
 from sparkloom_render.view import axes_along
 from sparkloom_sim import EffectError
+from sparkloom_sim.colour import to_linear
+from sparkloom_sim.geometry import models
 from sparkloom_sim.nodes.renderers import MODELS
 from sparkloom_sim.runtime.placement import rotation_matrix
 

@@ -6,9 +6,9 @@ from enum import IntEnum
 from functools import cached_property
 from typing import Any
 
-from sparkloom_render.colour import to_linear
 from sparkloom_render.gl.programs import Programs, Uniforms
 from sparkloom_render.view import Size, View, axes_along
+from sparkloom_sim.colour import to_linear
 
 Params = Mapping[str, Any]
 

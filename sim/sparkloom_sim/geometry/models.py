@@ -1,23 +1,23 @@
 """Triangles for scenery and mesh particles, as rows of a position and a normal, wound anticlockwise."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from functools import cache, lru_cache
+from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from sparkloom_render.stage import Params
-from sparkloom_render.view import Floats
-from sparkloom_sim import EffectError
+from sparkloom_sim.errors import EffectError
 from sparkloom_sim.geometry.assets import load_mesh
 from sparkloom_sim.geometry.triangles import Triangles
 
+Floats = NDArray[np.float64]
 Vertices = NDArray[np.float32]
 FINE, COARSE = 96, 16  # sides of a circle, for scenery and for particles
 SHARPEST_SMOOTH = np.cos(np.radians(32))  # a face that leans further from its corner's mean stays flat
 
 
-def scenery(params: Params) -> tuple[Vertices, ArrayLike]:
+def scenery(params: Mapping[str, Any]) -> tuple[Vertices, ArrayLike]:
     """A shape's triangles, and their scale along each axis."""
     shape = params.get("shape", "mesh" if "mesh" in params else "plane")
     match shape:
