@@ -9,10 +9,10 @@ from sparkloom_render.pictures.formats import FORMATS, export
 from sparkloom_render.view import Size, View
 
 if TYPE_CHECKING:
+    from sparkloom_render.atlas import generate_textures
     from sparkloom_render.picking import Pick
     from sparkloom_render.picture import BACKGROUND, Alpha
     from sparkloom_render.renderer import Mode, Renderer
-    from sparkloom_render.textures.atlas import generate_textures
 
 __all__ = [
     "BACKGROUND",
@@ -38,7 +38,7 @@ _ON_USE = {
     "Mode": "renderer",
     "Pick": "picking",
     "Renderer": "renderer",
-    "generate_textures": "textures.atlas",
+    "generate_textures": "atlas",
 }
 
 

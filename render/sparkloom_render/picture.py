@@ -6,15 +6,14 @@ import numpy as np
 from numpy.typing import NDArray
 
 from sparkloom_render.bloom import Bloom
-from sparkloom_render.colour import image_light
 from sparkloom_render.gl import GL
 from sparkloom_render.gl.programs import draw_quad
 from sparkloom_render.gl.target import LIGHT, Target
 from sparkloom_render.gl.texture import Texture
 from sparkloom_render.stage import Stage, Unit
-from sparkloom_render.textures.atlas import image_or_placeholder
 from sparkloom_sim.colour import to_linear
 from sparkloom_sim.nodes import scene
+from sparkloom_sim.textures.sheets import image_light, image_or_placeholder
 
 Alpha = Literal["straight", "premultiplied"]
 BACKGROUND = tuple(bytes.fromhex(scene.Picture.background.default[1:7]))  # the default, in sRGB bytes

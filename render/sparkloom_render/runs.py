@@ -8,8 +8,8 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from sparkloom_render.atlas import Placement
 from sparkloom_render.gl.vertices import QuadBatch
-from sparkloom_render.textures.atlas import Placement
 from sparkloom_sim import Layer
 from sparkloom_sim.runtime.bands import bands_of
 from sparkloom_sim.runtime.props import RAMP_SAMPLES

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
+from sparkloom_render.atlas import Atlas
 from sparkloom_render.gl import GL
 from sparkloom_render.gl.programs import Uniforms
 from sparkloom_render.gl.table import Table
@@ -13,7 +14,6 @@ from sparkloom_render.runs import Column, Run
 from sparkloom_render.solids import Solids
 from sparkloom_render.stage import Params, Stage, Unit
 from sparkloom_render.sunlight import sunlight_through
-from sparkloom_render.textures.atlas import Atlas
 from sparkloom_sim import Frame, Layer
 from sparkloom_sim.nodes import catalogue
 from sparkloom_sim.nodes.materials import Solid

@@ -4,9 +4,9 @@ import numpy as np
 from numpy.typing import NDArray
 from PIL import Image, ImageOps
 
-from sparkloom_render.textures.atlas import CLOUDS, GLOWS
 from sparkloom_sim.geometry.assets import load_image, load_mesh
 from sparkloom_sim.geometry.models import particle_model
+from sparkloom_sim.textures.sheets import CLOUDS, GLOWS
 
 SIDE = 112  # twice the size that it shows at, for dense screens
 SAMPLES = 150_000

@@ -5,7 +5,7 @@ A tile holds grey, the slope of its surface to the right and upwards, and alpha.
 
 import numpy as np
 
-from sparkloom_render.textures.fields import Field, centres, noise, smoothstep
+from sparkloom_sim.textures.fields import Field, centres, noise, smoothstep
 
 
 def smoke(index: int, count: int) -> Field:

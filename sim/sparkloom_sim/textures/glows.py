@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from sparkloom_render.textures.fields import Field, centres, noise, smoothstep
+from sparkloom_sim.textures.fields import Field, centres, noise, smoothstep
 
 
 def _plane(side: int) -> tuple[Field, Field, Field]:

@@ -1,1 +1,0 @@
-"""The built-in textures, which are generated on first use, and the atlas that holds them with image files."""

@@ -1,0 +1,1 @@
+"""The built-in textures, which are generated on first use, and image files as sheets of tiles."""
