@@ -16,24 +16,37 @@ CROPPED = 0.001  # the share of particles that may lie beyond each edge
 FILL = 0.88  # of the picture's width or height
 
 
-def fit_view(frames: Iterable[Frame], aspect: float) -> View:
-    """A view that frames the visible particles of all these frames. `aspect` is width over height."""
-    view = View()
+def fit_view(frames: Iterable[Frame], aspect: float, like: View | None = None) -> View:
+    """A view that frames the visible particles of all these frames. `aspect` is width over height.
+
+    It has the direction and lens of `like`.
+    """
+    view = like or View()
     samples = [_sample(*shown) for frame in frames for shown in _shown(frame)]
     balls = np.concatenate([np.empty((0, 4)), *samples])
     if not len(balls):
         return view
     balls = _without_strays(balls)
-    across, depth, radius = balls[:, :3] @ view.axes[:2].T, balls[:, :3] @ view.axes[2], balls[:, 3:]
+    edges = np.quantile(edges_touching(balls, view, aspect), 1 - CROPPED, axis=1, method="higher")
+    return view_within(edges, float(np.median(balls[:, :3] @ view.axes[2])), view, aspect)
 
-    # Each edge of the picture is a plane through the eye. Slide all four in until they touch the particles.
-    slope = np.array([aspect, 1]) * view.half_height * FILL
-    reach = radius + depth[:, None] * slope
-    high = np.quantile(reach + across, 1 - CROPPED, axis=0, method="higher")
-    low = np.quantile(reach - across, 1 - CROPPED, axis=0, method="higher")
-    middle_depth = np.median(depth)
-    distance = max(np.max((high + low) / (2 * slope)) - middle_depth, CLOSEST)
-    target = np.append((high - low) / 2, middle_depth) @ view.axes
+
+def edges_touching(balls: Floats, view: View, aspect: float, fill: float = FILL) -> Floats:
+    """Each edge of the picture is a plane. This is how far out it must slide to clear each ball.
+
+    `balls` are rows of x, y, z and radius. The result has the right and top edges, then the left and bottom.
+    """
+    across, depth, radius = balls[:, :3] @ view.axes[:2].T, balls[:, :3] @ view.axes[2], balls[:, 3:]
+    reach = radius if view.orthographic else radius + depth[:, None] * _slope(view, aspect, fill)
+    return np.array([reach + across, reach - across])
+
+
+def view_within(edges: Floats, depth: float, view: View, aspect: float) -> View:
+    """Moves the view until its edges are at least that far out. Its target is `depth` along its last axis."""
+    high, low = edges
+    distance = np.max((high + low) / (2 * _slope(view, aspect, FILL))) - (0 if view.orthographic else depth)
+    distance = max(distance, CLOSEST)
+    target = np.append((high - low) / 2, depth) @ view.axes
     return replace(view, position=as_point(target + view.axes[2] * distance), target=as_point(target))
 
 
@@ -47,6 +60,10 @@ def showcase_frame(simulation: Simulation) -> int:
     counts = {round(frame.number): frame.count for frame in survey(simulation)}
     busy = [number for number, count in counts.items() if 2 * count >= max(counts.values())]
     return busy[len(busy) // 2]
+
+
+def _slope(view: View, aspect: float, fill: float) -> Floats:
+    return np.array([aspect, 1]) * view.half_height * fill
 
 
 def _shown(frame: Frame) -> list[tuple[Particles, float]]:

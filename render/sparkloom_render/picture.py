@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 from sparkloom_render.bloom import Bloom
 from sparkloom_render.gl import GL
 from sparkloom_render.gl.programs import draw_quad
-from sparkloom_render.gl.target import LIGHT, Target
+from sparkloom_render.gl.target import FLOATS, LIGHT, Target
 from sparkloom_render.gl.texture import Texture
 from sparkloom_render.stage import Stage, Unit
 from sparkloom_sim.colour import to_linear
@@ -24,11 +24,14 @@ class Picture:
 
     def __init__(self) -> None:
         self._target, self._bloom = Target(LIGHT, smooth=True), Bloom()
+        self._mean = Target(FLOATS, smooth=True)
+        self._moments = 0  # in the mean
         self._image = Texture()
         self._image_pixels: NDArray[np.uint8] | None = None
 
     def begin(self, stage: Stage, *, background: bool) -> None:
         self._target.bind(stage.size)
+        self._moments = 0
         params = stage.picture
         colour = np.array([*to_linear(params["background"][:3]), 1]) * background
         GL.glClearBufferfv(GL.GL_COLOR, 0, colour.astype(np.float32))
@@ -43,16 +46,26 @@ class Picture:
             draw_quad()
         GL.glEnable(GL.GL_BLEND)
 
-    def develop(self, stage: Stage, framebuffer: int, alpha: Alpha | None) -> None:
-        """Replaces what is in `framebuffer`."""
+    def gather(self, stage: Stage, moments: int) -> None:
+        """Takes what was drawn into a running mean, which is then of that many `moments`."""
+        self._mean.bind(stage.size)
+        (GL.glEnable if moments > 1 else GL.glDisable)(GL.GL_BLEND)
+        GL.glBlendColor(0, 0, 0, 1 / moments)
+        GL.glBlendFunc(GL.GL_CONSTANT_ALPHA, GL.GL_ONE_MINUS_CONSTANT_ALPHA)
+        stage.use("overlay", uniforms={"source": self._target.textures[0].bind(Unit.SOURCE)})
+        draw_quad()
+        self._moments = moments
+
+    def develop(self, stage: Stage, framebuffer: int, alpha: Alpha | None, *, linear: bool = False) -> None:
+        """Replaces what is in `framebuffer`. Light that stays `linear` is not tone mapped or clipped."""
         GL.glDisable(GL.GL_BLEND)
+        source = self._mean if self._moments else self._target
         params, gain = stage.picture, 2 ** stage.picture["exposure"]
-        defines = [(alpha or "opaque").upper(), params["tone_mapping"].upper()]
+        tones = "linear" if linear else params["tone_mapping"]
+        defines = [(alpha or "opaque").upper(), tones.upper(), f"SCALE {stage.scale}"]
         uniforms = {"gain": gain}
-        if stage.scale > 1:
-            defines.append("SUPERSAMPLE")
         if params["bloom"] is not None and stage.purpose == "DRAWING":
-            glow = self._bloom.spread(stage, self._target, gain)
+            glow = self._bloom.spread(stage, source, gain)
             uniforms |= {
                 "bloom": glow.textures[0].bind(Unit.SECOND_SOURCE),
                 "bloom_gain": params["bloom"] * gain,
@@ -60,13 +73,15 @@ class Picture:
             defines.append("BLOOM")
         GL.glBindFramebuffer(GL.GL_FRAMEBUFFER, framebuffer)
         GL.glViewport(0, 0, *(side // stage.scale for side in stage.size))
-        stage.use(
-            "develop", *defines, uniforms={**uniforms, "source": self._target.textures[0].bind(Unit.SOURCE)}
-        )
+        stage.use("develop", *defines, uniforms={**uniforms, "source": source.textures[0].bind(Unit.SOURCE)})
         draw_quad()
 
+    def read(self) -> NDArray[np.float16]:
+        """What was drawn, undeveloped."""
+        return self._target.read()
+
     def release(self) -> None:
-        for owner in (self._target, self._bloom, self._image):
+        for owner in (self._target, self._mean, self._bloom, self._image):
             owner.release()
 
     def _image_uniforms(self, stage: Stage) -> dict[str, Any]:

@@ -1,6 +1,6 @@
 """The order of the passes, for the viewport and for files alike."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from dataclasses import replace
 from typing import Any, Literal
@@ -10,8 +10,9 @@ from numpy.typing import NDArray
 
 from sparkloom_render.gl import GL, require_context
 from sparkloom_render.gl.programs import Programs
-from sparkloom_render.gl.target import BYTES, Target
+from sparkloom_render.gl.target import BYTES, LIGHT, Target
 from sparkloom_render.guides import draw_grid, draw_ring
+from sparkloom_render.motion import Motion
 from sparkloom_render.picking import Pick, Picker
 from sparkloom_render.picture import Alpha, Picture
 from sparkloom_render.runs import SHADER_CONSTANTS
@@ -33,7 +34,7 @@ class Renderer:
         self._scene = Scene()
         self._picture = Picture()
         self._picker = Picker()
-        self._image = Target(BYTES)
+        self._image, self._linear_image = Target(BYTES), Target(LIGHT)
         self._no_vertices = int(GL.glGenVertexArrays(1))  # the core profile draws nothing without one
         GL.glBindVertexArray(0)
 
@@ -57,21 +58,11 @@ class Renderer:
         if min(size) < 1:
             return
         with self._own_state():
-            scene, is_overdraw = self._scene, mode == "overdraw"
-            scene.load(frame, share, velocities=mode == "velocity")
-            shown = self._stage(view, size, "OVERDRAW" if is_overdraw else "DRAWING")
+            self._scene.load(frame, share, velocities=mode == "velocity")
+            shown = self._stage(view, size, "OVERDRAW" if mode == "overdraw" else "DRAWING")
             if mode == "velocity":  # its colours are data, which bloom and exposure would falsify
                 shown = replace(shown, picture=default_params("picture"))
-            scale = 2 if shown.picture["anti_aliasing"] == "supersample" else 1
-            stage = replace(shown, size=(size[0] * scale, size[1] * scale), scale=scale)
-            has_solids = bool(scene.solids) and not is_overdraw
-            if has_solids:
-                scene.solids.prepare(stage, scene.uniforms)
-            GL.glBindVertexArray(self._no_vertices)
-            self._picture.begin(stage, background=alpha is None and not is_overdraw)
-            if grid and not is_overdraw:
-                draw_grid(stage)
-            scene.draw_quads(stage, scene.solids.overlay(stage) if has_solids else None)
+            stage = self._draw_light(shown, background=alpha is None, grid=grid)
             self._picture.develop(stage, framebuffer, alpha)
             if frame is not None and highlight is not None:
                 GL.glEnable(GL.GL_BLEND)
@@ -83,6 +74,40 @@ class Renderer:
             self._image.bind(size)
             self.draw(frame, view, size, framebuffer=self._image.framebuffer, **options)
             return self._image.read()
+
+    def exposure(
+        self,
+        moments: Iterable[tuple[Frame, View]],
+        size: Size,
+        *,
+        alpha: Alpha | None = None,
+        supersample: int = 1,
+        blurred: bool = False,
+        linear: bool = False,
+    ) -> NDArray[Any]:
+        """An `image` of one moment or, if `blurred`, of the mean light of several. `linear` gives floats."""
+        for count, (frame, view) in enumerate(moments, 1):
+            with self._own_state():
+                self._scene.load(frame)
+                shown = self._stage(view, size, "DRAWING")
+                stage = self._draw_light(shown, background=alpha is None, supersample=supersample)
+                if blurred:
+                    self._picture.gather(stage, count)
+        with self._own_state():
+            image = self._linear_image if linear else self._image
+            image.bind(size)
+            self._picture.develop(stage, image.framebuffer, alpha, linear=linear)
+            return image.read()
+
+    def motion(self, frame: Frame, view: View, later: Frame, later_view: View, size: Size) -> NDArray[Any]:
+        """The pixels right and down that quads move by `later`, and then how strongly they show."""
+        with self._own_state():
+            self._scene.load(frame, motion=Motion(frame, later))
+            stage = self._stage(view, size, "MOTION")
+            self._picture.begin(stage, background=False)
+            self._scene.draw_quads(stage, later_world_to_clip=later_view.matrix(size))
+            sums = self._picture.read().astype(np.float32)
+        return np.dstack([sums[..., :2] / np.maximum(sums[..., 2:3], 1e-6) * size, sums[..., 2]])
 
     def pick(
         self, frame: Frame | None, view: View, size: Size, x: float, y: float, *, mode: Mode = "picture"
@@ -104,9 +129,33 @@ class Renderer:
 
     def release(self) -> None:
         """Frees everything that the renderer holds in its context."""
-        for owner in (self._programs, self._scene, self._picture, self._picker, self._image):
+        for owner in (
+            self._programs,
+            self._scene,
+            self._picture,
+            self._picker,
+            self._image,
+            self._linear_image,
+        ):
             owner.release()
         GL.glDeleteVertexArrays(1, [self._no_vertices])
+
+    def _draw_light(
+        self, shown: Stage, *, background: bool, grid: bool = False, supersample: int = 1
+    ) -> Stage:
+        """Draws the loaded scene into the picture. Returns the stage at the size that was drawn."""
+        scene, is_overdraw = self._scene, shown.purpose == "OVERDRAW"
+        scale = max(supersample, 2 if shown.picture["anti_aliasing"] == "supersample" else 1)
+        stage = replace(shown, size=(shown.size[0] * scale, shown.size[1] * scale), scale=scale)
+        has_solids = bool(scene.solids) and not is_overdraw
+        if has_solids:
+            scene.solids.prepare(stage, scene.uniforms)
+        GL.glBindVertexArray(self._no_vertices)
+        self._picture.begin(stage, background=background and not is_overdraw)
+        if grid and not is_overdraw:
+            draw_grid(stage)
+        scene.draw_quads(stage, scene.solids.overlay(stage) if has_solids else None)
+        return stage
 
     def _stage(self, view: View, size: Size, purpose: str) -> Stage:
         return Stage(self._programs, view, size, self._scene.picture, self._scene.lamps, purpose=purpose)

@@ -40,7 +40,7 @@ _SHAPES = {
 _FACINGS = ("camera", "velocity", "axis", "upright", "tumble")
 _ATTRIBUTES = (
     "position", "colour", "size", "rotation", "velocity", "age", "intensity", "tile", "ticks", "history",
-    "along", "joined", "chance", "ramp",
+    "along", "joined", "chance", "ramp", "motion",
 )  # fmt: skip
 _WHOLES = ("rows", "first_quad", "quads_each", "style", "facing", "points", "sheet_columns", "tile_count")
 _NUMBERS = (

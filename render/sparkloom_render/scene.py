@@ -3,12 +3,14 @@
 from collections.abc import Sequence
 
 import numpy as np
+from numpy.typing import ArrayLike
 
 from sparkloom_render.atlas import Atlas
 from sparkloom_render.gl import GL
 from sparkloom_render.gl.programs import Uniforms
 from sparkloom_render.gl.table import Table
 from sparkloom_render.gl.texture import Texture
+from sparkloom_render.motion import Motion
 from sparkloom_render.quads import Quads
 from sparkloom_render.runs import Column, Run
 from sparkloom_render.solids import Solids
@@ -29,13 +31,20 @@ class Scene:
         self.lamps: Sequence[Params] = ()
         self.runs: list[Run] = []  # quads, then meshes
         self.solids = Solids()
-        self._loaded: tuple[Frame | None, float, bool] | None = None
+        self._loaded: tuple[Frame | None, float, bool, Motion | None] | None = None
         self._quads, self._table, self._atlas = Quads(), Table(), Atlas()
         self._sunlight, self._world_to_sunlight = Texture(GL.GL_TEXTURE_3D), np.eye(4)
 
-    def load(self, frame: Frame | None, share: float = 1.0, *, velocities: bool = False) -> None:
+    def load(
+        self,
+        frame: Frame | None,
+        share: float = 1.0,
+        *,
+        velocities: bool = False,
+        motion: Motion | None = None,
+    ) -> None:
         """Uploads a frame, unless it is the one already here."""
-        if (frame, share, velocities) == self._loaded:
+        if (frame, share, velocities, motion) == self._loaded:
             return
         self._loaded = None
         layers, props = ((), ()) if frame is None else (frame.layers, frame.props)
@@ -49,13 +58,16 @@ class Scene:
             runs = [Run(layer, share) for layer in layers]
         quads = [run for run in runs if run.layer.type != "meshes"]
         self.runs = quads + [run for run in runs if run.layer.type == "meshes"]
+        if motion:
+            for run in quads:
+                run.arrays["motion"] = motion.of(run)
         self._upload(quads)
         meshes = dict(enumerate(self.runs[len(quads) :], start=len(quads)))
         self.solids.load([prop.params for prop in props if issubclass(catalogue()[prop.type], Solid)], meshes)
         if any(run.params["lit"] for run in quads):
             shares, self._world_to_sunlight = sunlight_through(quads, self.picture["sun_direction"])
             self._sunlight.upload_volume(shares)
-        self._loaded = frame, share, velocities
+        self._loaded = frame, share, velocities, motion
 
     @property
     def uniforms(self) -> Uniforms:
@@ -68,9 +80,9 @@ class Scene:
             "world_to_sunlight": self._world_to_sunlight,
         }
 
-    def draw_quads(self, stage: Stage, solid_depths: Uniforms | None = None) -> None:
+    def draw_quads(self, stage: Stage, solid_depths: Uniforms | None = None, **own: ArrayLike) -> None:
         defines = ["SOLIDS"] if solid_depths else []
-        self._quads.draw(stage, *defines, uniforms={**self.uniforms, **(solid_depths or {})})
+        self._quads.draw(stage, *defines, uniforms={**self.uniforms, **(solid_depths or {}), **own})
 
     def release(self) -> None:
         for owner in (self.solids, self._quads, self._table, self._atlas.texture, self._sunlight):

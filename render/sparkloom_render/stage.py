@@ -27,7 +27,7 @@ class Stage:
     picture: Params  # of the Picture node
     lamps: Sequence[Params]
     scale: int = 1  # pixels drawn across each pixel that is shown
-    purpose: str = "DRAWING"  # or PICKING, or OVERDRAW
+    purpose: str = "DRAWING"  # or PICKING, OVERDRAW or MOTION
 
     def use(self, name: str, *defines: str, uniforms: Uniforms) -> None:
         """Makes a program current, with the uniforms of stage.glsl and lights.glsl set as well as its own."""

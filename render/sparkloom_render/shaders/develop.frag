@@ -22,6 +22,8 @@ vec3 tone_mapped(vec3 light) {
 #elif defined(FILMIC)
     vec3 steep = pow(light, vec3(1.35));
     return steep / (steep + 0.36);
+#elif defined(LINEAR)
+    return finite(light);
 #else
     return clamp(light, 0.0, 1.0);
 #endif
@@ -49,14 +51,17 @@ void main() {
 #ifdef BLOOM
     glow = texture(bloom, screen).rgb * bloom_gain;
 #endif
-#ifdef SUPERSAMPLE
-    vec4 light = 0.25 * (developed(2 * pixel, glow) + developed(2 * pixel + ivec2(1, 0), glow)
-        + developed(2 * pixel + ivec2(0, 1), glow) + developed(2 * pixel + 1, glow));
-#else
-    vec4 light = developed(pixel, glow);
-#endif
+    vec4 light = vec4(0.0);
+    for (int each = 0; each < SCALE * SCALE; each++) {
+        light += developed(SCALE * pixel + ivec2(each % SCALE, each / SCALE), glow) / float(SCALE * SCALE);
+    }
 
-#if defined(OPAQUE)
+#if defined(LINEAR) && defined(STRAIGHT)
+    float alpha = max(light.a, min(brightest(light.rgb), 1.0));
+    colour = alpha > 0.0 ? vec4(light.rgb / alpha, alpha) : vec4(0.0);
+#elif defined(LINEAR)
+    colour = light;
+#elif defined(OPAQUE)
     colour = vec4(linear_to_srgb(light.rgb), 1.0);
 #elif defined(PREMULTIPLIED)
     colour = vec4(linear_to_srgb(light.rgb), to_byte(light.a));

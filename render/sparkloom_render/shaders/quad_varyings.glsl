@@ -37,6 +37,9 @@ PASS vec2 depth;  // in metres, and the depth over which it fades
 #ifdef LIT
 PASS vec3 direct, ambient, towards_light;
 #endif
+#ifdef MOTION
+PASS vec2 travel;  // right and down, in shares of the picture
+#endif
 #ifdef PICKING
 flat PASS ivec2 picked;
 #endif

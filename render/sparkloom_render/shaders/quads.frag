@@ -89,6 +89,8 @@ void main() {
     identity = ivec4(picked, 0, 0);
 #elif defined(OVERDRAW)
     light = vec4(1.0, 0.0, 0.0, 0.0);
+#elif defined(MOTION)
+    light = vec4(vec3(travel, 1.0) * max(min(brightest(result.rgb), 1.0), result.a), result.a);
 #elif defined(MULTIPLY)
     vec3 absorbed = max(result.a - result.rgb, 0.0);
     light = is(STYLE_MULTIPLY) ? vec4(0.0, 0.0, 0.0, dot(absorbed, vec3(1.0 / 3.0))) : result;

@@ -84,6 +84,21 @@ void gather_light(Corner corner) {
 }
 #endif
 
+#ifdef MOTION
+uniform mat4 later_world_to_clip;
+
+vec2 travel_of(Corner corner, int row) {
+    int after_shift = whole(AT_MOTION) + 3 * whole(ROWS) + row;
+    float growth = float_at(after_shift), turn = float_at(after_shift + whole(ROWS));
+    vec3 sideways = cross(cross(corner.right, corner.up), corner.offset);
+    vec3 offset = growth * (corner.offset * cos(turn) + sideways * sin(turn));
+    vec4 from = world_to_clip * vec4(corner.centre + corner.offset, 1.0);
+    vec4 to = later_world_to_clip * vec4(corner.centre + three_columns(AT_MOTION, row) + offset, 1.0);
+    vec2 travel = (to.xy / max(to.w, 1e-9) - from.xy / max(from.w, 1e-9)) * vec2(0.5, -0.5);
+    return clamp(travel, -1.0, 1.0);
+}
+#endif
+
 void main() {
     int turn = gl_InstanceID * QUADS_IN_INSTANCE + (gl_VertexID >> 2), quad = min(turn, quad_count - 1);
     int run = run_number;
@@ -137,6 +152,9 @@ void main() {
 #endif
 #ifdef LIT
     gather_light(corner);
+#endif
+#ifdef MOTION
+    travel = travel_of(corner, row);
 #endif
 #ifdef PICKING
     picked = ivec2(run, row);
