@@ -67,6 +67,7 @@ class Badge(NamedTuple):
 _BADGES: dict[Family | None, Badge] = {
     Family.EMITTER: Badge(QColor("#a65a26"), "creation"),
     Family.FORCE: Badge(QColor("#2f64a3"), "weather-windy"),
+    Family.INTERACTION: Badge(QColor("#1f6f8f"), "graph-outline"),
     Family.COLLIDER: Badge(QColor("#23776f"), "call-missed"),
     Family.LIFE: Badge(QColor("#9c3b59"), "lightning-bolt"),
     Family.ATTRIBUTE: Badge(QColor("#6b4ca8"), "palette"),

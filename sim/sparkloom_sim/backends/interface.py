@@ -40,6 +40,8 @@ class Runner(Protocol):
 
 
 class Backend(Protocol):
+    threads: int
+
     def load(self, kernel: Kernel, source: Sequence[str], target: Sequence[str]) -> Runner:
         """`source` and `target` name the columns of what the runner will read and write."""
         ...

@@ -39,6 +39,8 @@ _PRIMITIVES: dict[str, Callable[..., Any]] = {
 
 
 class NumpyBackend:
+    threads = 1
+
     def load(self, kernel: Kernel, source: Sequence[str], target: Sequence[str]) -> Runner:
         reads = [source.index(name) for name in kernel.inputs]
         writes = [target.index(name) for name in kernel.outputs]

@@ -15,8 +15,10 @@ from sparkloom_sim.expr.program import Kernel
 from sparkloom_sim.expr.random import scramble
 from sparkloom_sim.expr.trace import Kind, column, traced
 from sparkloom_sim.expr.vectors import ORIGIN
+from sparkloom_sim.geometry.structure import Structure
 from sparkloom_sim.nodes import Particle
 from sparkloom_sim.nodes.emitter import Emitter
+from sparkloom_sim.nodes.sources import Built, Source
 from sparkloom_sim.params import Keys
 
 MOST_SITES = 8_000_000
@@ -29,6 +31,10 @@ class Lattice:
     spacing: float
     keeps: Kernel  # of `site`: 1 where the shape covers it
 
+    @property
+    def digest(self) -> Hashable:
+        return self.first, self.counts, self.spacing, self.keeps.fingerprint
+
 
 @dataclass(frozen=True, eq=False)
 class BirthPlan:
@@ -38,12 +44,11 @@ class BirthPlan:
     knots: tuple[float, ...]  # times at which the rate may turn or jump
     rate: Kernel  # of `time` and `draw`, which is the source of its randomness
     burst: Kernel
-    lattice: Lattice | None
+    sites: Lattice | Structure | None
 
     @property
     def fingerprint(self) -> Hashable:
-        lattice = self.lattice
-        sites = lattice and (lattice.first, lattice.counts, lattice.spacing, lattice.keeps.fingerprint)
+        sites = self.sites and self.sites.digest
         return (
             self.start,
             self.stop,
@@ -55,8 +60,11 @@ class BirthPlan:
         )
 
 
-def plan_births(emitter: Emitter) -> BirthPlan | None:
-    if emitter.triggered:
+def plan_births(emitter: Source) -> BirthPlan | None:
+    if isinstance(emitter, Built):
+        nothing = lower({"none": traced(0)})
+        return BirthPlan(emitter.stored("start"), np.inf, None, (), nothing, nothing, emitter.structure())
+    if emitter.triggered or not isinstance(emitter, Emitter):
         return None
     emitter = emitter.at(Particle(time=column("time"), key=scramble(column("draw", Kind.INT))))
     keyed = [
@@ -72,7 +80,7 @@ def plan_births(emitter: Emitter) -> BirthPlan | None:
         knots=tuple(sorted({key.time for value in keyed for key in value.keys})),
         rate=lower({"rate": traced(0) if filled else emitter.births_per_second()}),
         burst=lower({"burst": emitter.births_in_burst()}),
-        lattice=_lattice(emitter.at(Particle(time=traced(emitter.stored("start"))))) if filled else None,
+        sites=_lattice(emitter.at(Particle(time=traced(emitter.stored("start"))))) if filled else None,
     )
 
 

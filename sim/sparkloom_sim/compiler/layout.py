@@ -6,6 +6,7 @@ from typing import NamedTuple, TypeVar
 from sparkloom_sim.expr.trace import Expr, Kind, column
 from sparkloom_sim.expr.vectors import Rgba, Value, Vec3, leaves, map_leaves
 from sparkloom_sim.nodes import Particle
+from sparkloom_sim.nodes.flight import memory
 
 T = TypeVar("T", bound=Value)
 
@@ -31,6 +32,9 @@ STORED = (
     "owner",
 )
 
+MOVING = tuple(f"{name}.{axis}" for name in ("position", "velocity") for axis in "xyz")  # always come first
+FELT = ("felt.x", "felt.y", "felt.z")  # a memory of each interaction: the acceleration that it last gave
+
 DEATHS = "deaths"  # a queue of rows to remove
 
 
@@ -44,6 +48,11 @@ class Broken(NamedTuple):
     """A queue of particles that turned NaN. Its field is the place in `suspects` of the node to blame."""
 
     suspects: tuple[str, ...]
+
+
+def for_operator(node: str, name: str) -> str:
+    """The name of a value that is traced for a node's operator. Like all with a ~, it lasts for one step."""
+    return f"~{memory(node, name)}"
 
 
 def named(name: str, value: Value) -> dict[str, Expr]:

@@ -11,18 +11,18 @@ from sparkloom_sim.compiler.births import plan_births
 from sparkloom_sim.compiler.placing import placed_effect, placements
 from sparkloom_sim.compiler.presentation import Presentation, present
 from sparkloom_sim.compiler.rebinding import new_uniforms
-from sparkloom_sim.compiler.system import System, compile_system
+from sparkloom_sim.compiler.system import System, compile_system, interacting
 from sparkloom_sim.compiler.tracer import Tracer
-from sparkloom_sim.compiler.wiring import Wiring
+from sparkloom_sim.compiler.wiring import Wiring, joined
 from sparkloom_sim.document import Effect, flattened
 from sparkloom_sim.document.groups import MOST_EXPANDED
 from sparkloom_sim.errors import Diagnostic, suggest
 from sparkloom_sim.nodes import PARTICLES, Particle, catalogue
-from sparkloom_sim.nodes.emitter import Emitter
 from sparkloom_sim.nodes.grouping import Boundary
 from sparkloom_sim.nodes.particle import Clock
 from sparkloom_sim.nodes.roles import Presented
 from sparkloom_sim.nodes.scene import MOST_LIGHTS
+from sparkloom_sim.nodes.sources import Source
 
 
 class _Compiled(NamedTuple):
@@ -41,7 +41,7 @@ class Pipeline:
     placed: Mapping[str, Pipeline]  # by the node that places it
     clock: Clock
     compiled: Mapping[str, _Compiled]
-    families: list[tuple[str, ...]]
+    families: list[tuple[str, ...]]  # emitters that events or interactions tie together
     presentations: Mapping[str, Presentation]  # by node
     diagnostics: tuple[Diagnostic, ...]
 
@@ -83,8 +83,10 @@ def compile_effect(effect: Effect, previous: Pipeline | None = None) -> Pipeline
         for node, inner in placed.items()
         for item in inner.diagnostics
     )
+    ties = [{emitter, *children} for emitter, children in wiring.children.items()]
+    families = joined([*ties, *interacting(item.system for item in compiled.values())])
     return Pipeline(
-        effect, wiring.paths, placed, wiring.clock, compiled, wiring.families(), presentations, diagnostics
+        effect, wiring.paths, placed, wiring.clock, compiled, families, presentations, diagnostics
     )
 
 
@@ -118,7 +120,7 @@ def _compile(wiring: Wiring, emitter_id: str) -> _Compiled:
     emitter = tracer.node(emitter_id, Particle())
     system = (
         tracer.guarded(emitter_id, lambda: compile_system(tracer, emitter), None)
-        if isinstance(emitter, Emitter)
+        if isinstance(emitter, Source)
         else None
     )
     if system is None:  # an emitter that cannot run is still in every frame, with no particles
@@ -157,7 +159,7 @@ def _rebound(wiring: Wiring, emitter_id: str, old: _Compiled) -> _Compiled | Non
                 bits.update(new)
     tracer = Tracer(wiring)
     emitter = {node: tracer.node(node, Particle()) for node in old.nodes}[emitter_id]  # checks them all again
-    if not isinstance(emitter, Emitter):
+    if not isinstance(emitter, Source):
         return None
     births = tracer.guarded(emitter_id, partial(plan_births, emitter), None)
     if any(found.severity == "error" for found in (*old.diagnostics, *tracer.diagnostics)):

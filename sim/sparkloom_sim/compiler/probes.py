@@ -7,7 +7,7 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import NamedTuple
 
-from sparkloom_sim.compiler.layout import columns_like, named
+from sparkloom_sim.compiler.layout import FELT, columns_like, named
 from sparkloom_sim.compiler.step import pushes, trace_step
 from sparkloom_sim.compiler.stream import Stream
 from sparkloom_sim.compiler.tracer import Tracer
@@ -15,9 +15,10 @@ from sparkloom_sim.expr.control import Scope, record, tracing
 from sparkloom_sim.expr.lowering import lower
 from sparkloom_sim.expr.program import Kernel
 from sparkloom_sim.expr.trace import SHORTFALL, STEP, Expr
-from sparkloom_sim.expr.vectors import ORIGIN
+from sparkloom_sim.expr.vectors import ORIGIN, Vec3
 from sparkloom_sim.nodes import Force, Particle
 from sparkloom_sim.nodes.flight import Event, Flight
+from sparkloom_sim.nodes.interaction import Interaction
 
 
 class Moments(NamedTuple):
@@ -64,6 +65,8 @@ class Probes:
         forces = {
             node: push.at(particle.velocity) * particle.mass for node, push in pushes(self.stream, particle)
         }
+        for node in self.stream.each(Interaction, particle):
+            forces[node.id] = Vec3(*[self.flight.recall(node.id, name) for name in FELT]) * particle.mass
         return list(forces), lower(
             {key: part for node, force in forces.items() for key, part in named(node, force).items()}
         )

@@ -12,9 +12,10 @@ from sparkloom_sim.expr.trace import FALSE, ZERO, Expr, Kind, choose, clamp, con
 from sparkloom_sim.expr.vectors import leaves
 from sparkloom_sim.nodes import Force, Killer, Modifier, Particle, Push
 from sparkloom_sim.nodes.colliders import Collider
-from sparkloom_sim.nodes.collision import collide
+from sparkloom_sim.nodes.collision import Outcome, collide
 from sparkloom_sim.nodes.flight import Event, Flight
 from sparkloom_sim.nodes.integrators import INTEGRATORS, State
+from sparkloom_sim.nodes.interaction import Interaction
 from sparkloom_sim.nodes.roles import Constraint, Ending, Watcher
 
 _RUNAWAY = 1e15  # a particle this far or fast is lost: its squares are about to overflow
@@ -22,23 +23,44 @@ _RUNAWAY = 1e15  # a particle this far or fast is lost: its squares are about to
 
 def trace_step(stream: Stream, flight: Flight) -> dict[str, Expr]:
     """Every component of the particle after the step, with what nodes remember. Records deaths and events."""
-    emitter = stream.emitter.id
     suspects = [
         (node, (born.position, born.velocity)) for node, born in stream.birth_suspects if flight.newborn
     ]
     if flight.newborn:
-        flight.fire(emitter, "on_birth", _is_sound(suspects[-1][1]), lambda: Event(flight.start, ZERO))
+        flight.fire(
+            stream.emitter.id, "on_birth", is_sound(suspects[-1][1]), lambda: Event(flight.start, ZERO)
+        )
 
     blamed: list[tuple[str, object]] = [*suspects]
     drag_rate = _integrate(stream, flight, blamed)
+    modify(stream, flight, blamed)
+    constrain(stream, flight)
+    return conclude(stream, flight, collide(flight, hard_colliders(stream, flight), drag_rate), blamed)
+
+
+def modify(stream: Stream, flight: Flight, blamed: list[tuple[str, object]]) -> None:
     for modifier in stream.each(Modifier, flight.stored):
         if _apply(stream, modifier, flight):
             blamed.append((modifier.id, flight.leg))
+
+
+def constrain(stream: Stream, flight: Flight) -> None:
     for constraint in stream.each(Constraint, flight.stored):
         flight.leg = constraint.at(flight.end).constrain(flight)
 
-    hard = [collider for collider in stream.each(Collider, flight.end) if collider.response != "soft"]
-    outcome = collide(flight, hard, drag_rate)
+
+def hard_colliders(stream: Stream, flight: Flight) -> list[Collider]:
+    return [collider for collider in stream.each(Collider, flight.end) if collider.response != "soft"]
+
+
+def conclude(
+    stream: Stream, flight: Flight, outcome: Outcome, blamed: Sequence[tuple[str, object]]
+) -> dict[str, Expr]:
+    """The phases that come once the motion is known."""
+    emitter = stream.emitter.id
+    for node in stream.each(Interaction, flight.stored):
+        for name in (*layout.FELT, *node.memories_kept):
+            flight.remember(node.id, name, flight.recall(node.id, name))
     flight.leg, flight.stored = outcome.leg, flight.stored.replace(lifetime=outcome.lifetime)
 
     last = flight.end
@@ -51,7 +73,7 @@ def trace_step(stream: Stream, flight: Flight) -> dict[str, Expr]:
     ]
     dies = reduce(or_, [ending.dies for ending in endings])
     until = reduce(minimum, [ending.elapsed for ending in endings], flight.duration)
-    sound = _is_sound((last.position, last.velocity))
+    sound = is_sound((last.position, last.velocity))
     for watcher in stream.each(Watcher, last):
         watcher.watch(flight, choose(sound, until, -INFINITY))
     flight.fire(emitter, "on_death", dies & sound, lambda: Event(flight.along(until), until))
@@ -109,7 +131,7 @@ def _apply(stream: Stream, modifier: Modifier, flight: Flight) -> bool:
     return flight.leg != leg
 
 
-def _is_sound(values: object) -> Expr:
+def is_sound(values: object) -> Expr:
     return abs(sum(leaves(values), ZERO)) < _RUNAWAY
 
 

@@ -22,15 +22,18 @@ from sparkloom_sim.expr.random import scramble
 from sparkloom_sim.expr.trace import STEP, Expr, Kind, clamp, maximum, uniform
 from sparkloom_sim.expr.vectors import ORIGIN, UP, Vec3
 from sparkloom_sim.nodes import Modifier, NodeType, Particle
-from sparkloom_sim.nodes.emitter import Cause, Emitter
+from sparkloom_sim.nodes.colliders import Collider
+from sparkloom_sim.nodes.emitter import Emitter
 from sparkloom_sim.nodes.flight import Event, Flight
 from sparkloom_sim.nodes.forces import Gravity
+from sparkloom_sim.nodes.interaction import Interaction
+from sparkloom_sim.nodes.sources import Cause, Source
 
 Role = TypeVar("Role", bound=NodeType)
 
 
 class Stream:
-    def __init__(self, tracer: Tracer, emitter: Emitter) -> None:
+    def __init__(self, tracer: Tracer, emitter: Source) -> None:
         self.tracer, self.emitter = tracer, emitter
         nodes = [tracer.node(node_id, emitter.particle) for node_id in tracer.wiring.paths[emitter.id]]
         self.nodes = [node for node in nodes if node]
@@ -62,7 +65,7 @@ class Stream:
             }
             cause = Cause(particle.replace(**told), columns_like("event.normal", UP))
             particle = particle.replace(parent=PARENT, position=told["position"], velocity=told["velocity"])
-        elif emitter.stored("fill") is not None:
+        elif emitter.has_sites:
             site = columns_like("site", ORIGIN)
         particle = emitter.at(particle).born(cause, site, self._gravity)
         self.birth_suspects.append((emitter.id, particle))
@@ -106,7 +109,18 @@ class Stream:
     def modified(self, particle: Particle, before: str | None = None) -> Particle:
         if self.steady_spin:
             particle = particle.replace(rotation=particle.rotation + particle.spin * particle.age)
-        return self._over_life(particle, before)
+        particle = self._over_life(particle, before)
+        for node in self.each(Interaction, particle):
+            particle = particle.replace(hull=node.at(particle).hull())
+        return particle
+
+    @property
+    def loses_life(self) -> bool:
+        return any(node.is_on("life_loss") for node in self.each(Collider, self.born))
+
+    @property
+    def interacts(self) -> bool:
+        return any(isinstance(node, Interaction) for node in self.nodes)
 
     def is_heard(self, node: str, port: str) -> bool:
         return bool(self.tracer.wiring.listeners(node, port))

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Hashable, Mapping
+from collections.abc import Hashable, Iterable, Mapping
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import NamedTuple
@@ -10,21 +10,22 @@ from typing import NamedTuple
 from sparkloom_sim.compiler import layout
 from sparkloom_sim.compiler.births import BirthPlan, plan_births
 from sparkloom_sim.compiler.probes import Probes
+from sparkloom_sim.compiler.solving import Solving, trace_solved_step, trace_solving
 from sparkloom_sim.compiler.step import trace_step
 from sparkloom_sim.compiler.stream import Stream
 from sparkloom_sim.compiler.tracer import Tracer
+from sparkloom_sim.compiler.wiring import joined
 from sparkloom_sim.expr.analysis import columns_read
 from sparkloom_sim.expr.control import Scope, tracing
 from sparkloom_sim.expr.lowering import lower
 from sparkloom_sim.expr.program import Kernel
 from sparkloom_sim.expr.trace import SHORTFALL, Expr, Kind, column
 from sparkloom_sim.expr.vectors import Value, leaves
+from sparkloom_sim.geometry.structure import Structure
 from sparkloom_sim.nodes import Particle
-from sparkloom_sim.nodes.colliders import Collider
-from sparkloom_sim.nodes.emission import MOST_IN_A_CYCLE, MOST_PARTICLES
-from sparkloom_sim.nodes.emitter import Emitter
 from sparkloom_sim.nodes.flight import Flight
 from sparkloom_sim.nodes.roles import Renderer
+from sparkloom_sim.nodes.sources import MOST_IN_A_CYCLE, MOST_PARTICLES, Source
 
 Look = Mapping[str, Value]  # what a frame can tell about a particle, by attribute
 SHOWN = (
@@ -42,7 +43,6 @@ SHOWN = (
     "spin",
     "owner",
 )
-_MOVING = tuple(f"{name}.{axis}" for name in ("position", "velocity") for axis in "xyz")
 
 
 class Drawing(NamedTuple):
@@ -64,12 +64,22 @@ class System:
     looks: tuple[Look, ...]  # the first is that at the end of the path
     drawings: tuple[Drawing, ...]
     probes: Probes
+    solving: Solving | None  # if its particles act on each other. Then `step` only concludes a step
     rebound: Mapping[Hashable, int] = field(default_factory=dict)  # uniforms changed since it was traced
     look_kernels: dict[Hashable, Kernel] = field(default_factory=dict)  # as traced, lowered on first use
 
     def with_uniforms(self, bits: Mapping[Hashable, int], births: BirthPlan | None) -> System:
         step, spawn = self.step.rebound(bits), self.spawn.rebound(bits)
-        return replace(self, step=step, spawn=spawn, births=births, rebound={**self.rebound, **bits})
+        solving, rebound = self.solving and self.solving.rebound(bits), {**self.rebound, **bits}
+        return replace(self, step=step, spawn=spawn, births=births, solving=solving, rebound=rebound)
+
+    @property
+    def structure(self) -> Structure | None:
+        return self.births.sites if self.births and isinstance(self.births.sites, Structure) else None
+
+    @property
+    def interactions(self) -> list[str]:
+        return [solver.node for solver in self.solving.solvers] if self.solving else []
 
     def look_kernel(self, look: int, names: tuple[str, ...]) -> Kernel:
         if (look, names) not in self.look_kernels:
@@ -82,18 +92,27 @@ class System:
     @cached_property
     def fingerprint(self) -> Hashable:
         """Covers all that motion, births and deaths depend on, and no look."""
-        births = self.births and self.births.fingerprint
-        return self.emitter, self.step.fingerprint, self.spawn.fingerprint, births, self.cap
+        births, solving = self.births and self.births.fingerprint, self.solving and self.solving.fingerprint
+        return self.emitter, self.step.fingerprint, self.spawn.fingerprint, births, solving, self.cap
 
 
-def compile_system(tracer: Tracer, emitter: Emitter) -> System:
+def interacting(systems: Iterable[System]) -> list[tuple[str, ...]]:
+    """The groups of emitters that have to be solved together."""
+    through: dict[str, set[str]] = {}
+    for system in systems:
+        for node in system.interactions:
+            through.setdefault(node, set()).add(system.emitter)
+    return joined(through.values())
+
+
+def compile_system(tracer: Tracer, emitter: Source) -> System:
     wiring, stream = tracer.wiring, Stream(tracer, emitter)
     born = layout.flatten(stream.born)
 
     # A component is stored if steps change it, or read it and it differs between particles.
     # Any other is worked out again from the particle's id whenever a frame is read.
-    changing = {*_MOVING, *stream.written()}
-    if any(node.is_on("life_loss") for node in stream.each(Collider, stream.born)):
+    changing = {*layout.MOVING, *stream.written()}
+    if stream.loses_life:
         changing.add("lifetime")
     candidates = {
         name: column(name) for name, value in born.items() if name in changing or columns_read([value])
@@ -102,29 +121,44 @@ def compile_system(tracer: Tracer, emitter: Emitter) -> System:
         duration = tracer.clock.step_length - SHORTFALL
         flight = Flight(stream, layout.with_components(stream.born, candidates), duration, newborn=False)
         untraced = replace(flight, memory={})
-        after = trace_step(stream, flight)
+        solving = trace_solving(stream, flight) if stream.interacts else None
+        after = (trace_solved_step if solving else trace_step)(stream, flight)
     step = lower(
         {name: value for name, value in after.items() if name in changing or name in flight.memory}, scope
     )
-    stored = {name: value for name, value in candidates.items() if name in changing or name in step.inputs}
+    used = {*step.inputs, *step.outputs}
+    if solving:
+        used |= {layout.ID.data, *(name for kernel in solving.kernels for name in kernel.inputs)}
+        used = {name for name in used if not name.startswith("~")}
+    stored = {name: value for name, value in candidates.items() if name in changing or name in used}
 
     particle = stream.aged(layout.with_components(stream.born, stored), SHORTFALL)
     looks, drawings = _looks(stream, flight, particle, len(wiring.parents(emitter.id)) > 1)
     read = columns_read(part for look in looks for value in look.values() for part in leaves(value))
-    columns = tuple(dict.fromkeys([*_MOVING, *sorted({*read, *step.inputs, *step.outputs})]))
+    columns = tuple(dict.fromkeys([*layout.MOVING, *sorted(read | used)]))
 
     with tracing(Scope()) as scope:
         first = trace_step(stream, Flight(stream, stream.born, layout.BIRTH_LEAD - SHORTFALL, newborn=True))
     spawn = lower({name: first[name] if name in first else column(name, Kind.INT) for name in columns}, scope)
 
-    cap = emitter.stored("cap")
+    cap = emitter.most_alive
     if cap is None:
         cap = MOST_IN_A_CYCLE if emitter.id in wiring.descendants(emitter.id) else MOST_PARTICLES
     with tracer.unpinned():
         births = plan_births(emitter)
     probes = Probes(stream, untraced, step.outputs, particle)
     return System(
-        emitter.id, columns, step, spawn, births, cap, wiring.parents(emitter.id), looks, drawings, probes
+        emitter.id,
+        columns,
+        step,
+        spawn,
+        births,
+        cap,
+        wiring.parents(emitter.id),
+        looks,
+        drawings,
+        probes,
+        solving,
     )
 
 

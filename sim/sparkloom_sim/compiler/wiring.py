@@ -1,6 +1,7 @@
 """An effect's wires, indexed for following."""
 
 from collections import defaultdict
+from collections.abc import Collection, Iterable
 from functools import cached_property
 
 from sparkloom_sim.document import Effect, Link
@@ -8,6 +9,15 @@ from sparkloom_sim.geometry.assets import file_version
 from sparkloom_sim.nodes import Wire
 from sparkloom_sim.nodes.particle import Clock
 from sparkloom_sim.params import Asset
+
+
+def joined(groups: Iterable[Collection[str]]) -> list[tuple[str, ...]]:
+    """The groups, with those that share a member merged."""
+    group_of: dict[str, set[str]] = {}
+    for group in groups:
+        merged = set(group).union(*[group_of.get(member, ()) for member in group])
+        group_of.update(dict.fromkeys(merged, merged))
+    return sorted({tuple(sorted(group)) for group in group_of.values()})
 
 
 class Wiring:
@@ -18,7 +28,7 @@ class Wiring:
         for link in effect.links:
             self.entering[link.target].append(link)
             self.leaving[link.source].append(link)
-        self.emitters = [node.id for node in effect.nodes if node.type == "emitter"]
+        self.emitters = [node.id for node in effect.nodes if node.emits]
         self.cameras = [node.id for node in effect.nodes if node.type == "camera" and not node.muted]
         self.paths = {emitter: self._path(emitter) for emitter in self.emitters}
         self._signatures: dict[str, object] = {}
@@ -58,14 +68,6 @@ class Wiring:
             found |= new
             pending += new
         return found
-
-    def families(self) -> list[tuple[str, ...]]:
-        """Groups of emitters that events tie together. Each group can be simulated without the others."""
-        family_of = {emitter: {emitter} for emitter in self.emitters}
-        for parent, children in self.children.items():
-            joined = family_of[parent].union(*[family_of[child] for child in children])
-            family_of.update(dict.fromkeys(joined, joined))
-        return sorted({tuple(sorted(family)) for family in family_of.values()})
 
     def signature(self, node_id: str) -> object:
         """All that a node's maths can depend on, but for the values of its parameters."""

@@ -10,6 +10,7 @@ from typing import Any, NamedTuple
 
 from sparkloom_sim.errors import EffectError, suggest
 from sparkloom_sim.nodes import NodeType, Port, Wire, catalogue
+from sparkloom_sim.nodes.sources import Source
 
 
 @dataclass(frozen=True)
@@ -27,6 +28,11 @@ class Node:
     @property
     def declaration(self) -> builtins.type[NodeType] | None:
         return self.group_type or catalogue().get(self.type)
+
+    @property
+    def emits(self) -> bool:
+        """Whether a stream of particles begins at it."""
+        return self.declaration is not None and issubclass(self.declaration, Source)
 
 
 class Link(NamedTuple):

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from typing import Any
 
-from sparkloom_sim.expr.trace import ZERO, Expr, maximum, minimum
+from sparkloom_sim.expr.trace import Expr, maximum, minimum
 from sparkloom_sim.expr.vectors import ORIGIN, TINY, UP, select
 from sparkloom_sim.geometry.flat import Plane, Rectangle
 from sparkloom_sim.geometry.pose import Axes, Pose
@@ -79,7 +79,8 @@ class Collider(_Visible, Watcher):
 
     @property
     def ball_radius(self) -> Expr:
-        return self.particle.size * self.particle_radius if self.is_on("particle_radius") else ZERO
+        particle = self.particle
+        return particle.size * self.particle_radius if self.is_on("particle_radius") else particle.hull.radius
 
     def depth(self) -> Expr:
         return self.ball_radius - self.nearest(self.particle.position).distance

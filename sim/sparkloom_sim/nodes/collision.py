@@ -106,12 +106,20 @@ class _Obstacle:
         return end + select(gap < 0, self.node.pose().axes.turn(normal) * (path.skin - gap), ORIGIN)
 
 
+def _sticky(colliders: Sequence[Collider]) -> list[Collider]:
+    return [node for node in colliders if node.response == "stick"]
+
+
+def stuck_to(flight: Flight, colliders: Sequence[Collider]) -> Expr:
+    """The number, from 1, of the collider that holds the particle as the flight begins."""
+    return flight.recall(sticky[0].id, "stuck") if (sticky := _sticky(colliders)) else ZERO
+
+
 def collide(flight: Flight, colliders: Sequence[Collider], drag_rate: Expr) -> Outcome:
     """`flight.leg` after all its hits. Fires their events."""
     obstacles = [_Obstacle(number, node, flight) for number, node in enumerate(colliders, start=1)]
-    sticky = [obstacle for obstacle in obstacles if obstacle.node.response == "stick"]
-    stuck_to = flight.recall(sticky[0].node.id, "stuck") if sticky else ZERO
-    state = Outcome(flight.leg, flight.stored.lifetime, stuck_to=stuck_to)
+    sticky = [obstacle for obstacle in obstacles if obstacle.node in _sticky(colliders)]
+    state = Outcome(flight.leg, flight.stored.lifetime, stuck_to=stuck_to(flight, colliders))
     if not obstacles:
         return state
 
@@ -132,7 +140,7 @@ def collide(flight: Flight, colliders: Sequence[Collider], drag_rate: Expr) -> O
         return state, FALSE if once else state.unchecked
 
     near = reduce(or_, [obstacle.node.geometry().may_touch(obstacle.path(state)) for obstacle in obstacles])
-    state = repeat(near & stuck_to.equals(0) if sticky else near, state, sweep, MOST_CONTACTS)
+    state = repeat(near & state.stuck_to.equals(0) if sticky else near, state, sweep, MOST_CONTACTS)
     waiting = state.leg._replace(end_position=state.anchor, end_velocity=state.leg.velocity)
     state = state._replace(leg=select(FALSE if once else state.unchecked, waiting, state.leg))
     for obstacle in sticky:
@@ -170,7 +178,12 @@ def _hit(
         return reduce(or_, [chosen for chosen, node in nodes if node.response == response], FALSE)
 
     materials = [
-        (chosen, Material(node.restitution, node.friction, node.damping, node.roughness))
+        (
+            chosen,
+            Material(
+                node.restitution * particle.hull.springiness, node.friction, node.damping, node.roughness
+            ),
+        )
         for chosen, node in nodes
     ]
     material = reduce(lambda rest, item: select(item[0], item[1], rest), materials[1:], materials[0][1])

@@ -25,6 +25,7 @@ class Family(StrEnum):
 
     EMITTER = "Emitters"
     FORCE = "Forces"
+    INTERACTION = "Interactions"
     COLLIDER = "Colliders"
     LIFE = "Death and events"
     ATTRIBUTE = "Attributes"

@@ -11,10 +11,8 @@ from sparkloom_sim.expr.trace import ONE, Expr, floor, maximum, minimum
 from sparkloom_sim.expr.vectors import ORIGIN, TINY
 from sparkloom_sim.nodes.scene import Camera
 from sparkloom_sim.nodes.shapes import Placed
+from sparkloom_sim.nodes.sources import MOST_PARTICLES
 from sparkloom_sim.params import FIXED, Number, Toggle
-
-MOST_PARTICLES = 20_000_000  # alive at once, in one emitter
-MOST_IN_A_CYCLE = 1_000_000  # the same, where an emitter's events lead back to itself and it has no cap
 
 _EMISSION: dict[str, Any] = {"group": "Emission"}
 _UNFILLED: dict[str, Any] = {"group": "Emission", "when": {"fill": (None,)}}

@@ -3,33 +3,27 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Mapping
-from typing import Any, NamedTuple
+from typing import Any
 
 from sparkloom_sim.expr.trace import Expr, clamp, floor
 from sparkloom_sim.expr.vectors import UP, Vec3
 from sparkloom_sim.geometry.picture import Picture
 from sparkloom_sim.geometry.pose import Axes
 from sparkloom_sim.geometry.shape import Sample
-from sparkloom_sim.nodes.declaration import PARTICLES, Family, NodeType, Port, Wire
+from sparkloom_sim.nodes.declaration import NodeType, Port, Wire
 from sparkloom_sim.nodes.emission import Emission, Timing
 from sparkloom_sim.nodes.flight import Flight, Leg
 from sparkloom_sim.nodes.particle import Particle
 from sparkloom_sim.nodes.roles import Constraint
 from sparkloom_sim.nodes.shapes import SHAPES, Shaped
+from sparkloom_sim.nodes.sources import Cause, Source
 from sparkloom_sim.params import Choice, Colour, Number, Param, Toggle, Vector
 
 _ONLY_UNTRIGGERED = frozenset({"rate", "variance", "per_metre", "repeat", "fill"})
 _ONLY_TRIGGERED = frozenset({"chance", "inherit_colour", "inherit_size"})
 
 
-class Cause(NamedTuple):
-    """What a triggered birth knows of its event."""
-
-    parent: Particle
-    normal: Vec3
-
-
-class _Source(Shaped):
+class _Place(Shaped):
     shape = Shaped.shape.changed(default="point", suggested="point")
     position = Shaped.position.changed(
         help="Where the shape's centre is. With a trigger, an offset from the event."
@@ -129,18 +123,12 @@ class _Traits(NodeType):
     inherit_size = Toggle(False, "Makes the size a multiple of the parent's at the event.", group="Trigger")
 
 
-class Emitter(Emission, _Traits, _Launch, _Source, Timing, Constraint):
+class Emitter(Emission, _Traits, _Launch, _Place, Timing, Source, Constraint):
     """Makes particles: steadily, in bursts, along its path, or on the events of other particles."""
 
     type = "emitter"
-    family = Family.EMITTER
     synonyms = ("source", "spawn", "burst", "birth", "child", "sub-emitter")
     inputs = (Port("trigger", Wire.EVENTS, "Emits a burst at each event, instead of on its own."),)
-    outputs = (
-        PARTICLES,
-        Port("on_birth", Wire.EVENTS, "When one of its particles is born."),
-        Port("on_death", Wire.EVENTS, "When one of its particles dies, of whatever cause."),
-    )
 
     @classmethod
     def relevant(cls, params: Mapping[str, Any], wired: frozenset[str]) -> list[Param[Any]]:
@@ -152,6 +140,14 @@ class Emitter(Emission, _Traits, _Launch, _Source, Timing, Constraint):
     @property
     def triggered(self) -> bool:
         return self.graph.is_wired(self.id, "trigger")
+
+    @property
+    def has_sites(self) -> bool:
+        return not self.triggered and self.stored("fill") is not None
+
+    @property
+    def most_alive(self) -> int | None:
+        return self.stored("cap")  # type: ignore[no-any-return]
 
     def check(self) -> str | None:
         super().check()

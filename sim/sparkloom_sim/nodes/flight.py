@@ -15,6 +15,11 @@ from sparkloom_sim.nodes.particle import Particle
 _BISECTIONS = 14
 
 
+def memory(node: str, name: str) -> str:
+    """The name of the column in which a node remembers a number."""
+    return f"{name}@{node}"
+
+
 class Leg(NamedTuple):
     """Motion with no impact in it, from `elapsed` seconds into the step until the step ends."""
 
@@ -111,10 +116,10 @@ class Flight:
 
     def recall(self, node: str, name: str) -> Expr:
         """What a node remembered about this particle on the step before. Zero at first."""
-        return ZERO if self.newborn else column(f"{name}@{node}")
+        return ZERO if self.newborn else column(memory(node, name))
 
     def remember(self, node: str, name: str, value: Expr) -> None:
-        self.memory[f"{name}@{node}"] = value
+        self.memory[memory(node, name)] = value
 
     def fire(self, node: str, port: str, happens: Expr, event: Callable[[], Event]) -> None:
         self.life.announce(self, node, port, happens, event)

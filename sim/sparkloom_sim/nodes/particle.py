@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
-from typing import Any
+from typing import Any, NamedTuple
 
 from sparkloom_sim.errors import EffectError, suggest
 from sparkloom_sim.expr.random import scramble
@@ -64,6 +64,13 @@ WRITABLE = (
 READABLE = (*WRITABLE, "age", "life", "speed", "birth_position", "id", "parent")
 
 
+class Hull(NamedTuple):
+    """How a particle meets colliders, unless they say otherwise."""
+
+    radius: Expr = ZERO
+    springiness: Expr = ONE  # multiplies a collider's restitution
+
+
 @dataclass(frozen=True)
 class Particle:
     """The defaults describe the stand-in that is used where there is no particle, as for a camera."""
@@ -87,6 +94,7 @@ class Particle:
     spin: Expr = ZERO
     owner: Expr = ZERO
     step_duration: Expr | None = None  # within a step: less than a whole one for a particle born in it
+    hull: Hull = field(default_factory=Hull)
     custom: Mapping[str, Value] = field(default_factory=dict)
 
     @property

@@ -10,6 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from sparkloom_sim.errors import Diagnostic, suggest
+from sparkloom_sim.geometry.structure import Structure
 from sparkloom_sim.runtime.looks import Arrays, LookReader, Rows
 from sparkloom_sim.runtime.placement import Placement
 from sparkloom_sim.runtime.props import Prop
@@ -46,6 +47,11 @@ class Particles:
 
     def __len__(self) -> int:
         return self._rows.length
+
+    @property
+    def structure(self) -> Structure | None:
+        """How they are joined, if a node such as Cloth made them."""
+        return self._reader.system.structure
 
     @property
     def names(self) -> tuple[str, ...]:

@@ -16,7 +16,7 @@ from sparkloom_sim.compiler.wiring import Wiring
 from sparkloom_sim.runtime.checkpoints import Checkpoints
 from sparkloom_sim.runtime.props import Params
 from sparkloom_sim.runtime.stage import Stage
-from sparkloom_sim.runtime.story import Hit, Story, tell
+from sparkloom_sim.runtime.story import Hit, Story, follow, tell
 from sparkloom_sim.runtime.timeline import Interrupt
 
 
@@ -46,6 +46,8 @@ class Inspector:
     ) -> Story | None:
         for timeline, systems in stage.families:
             for place, system in enumerate(systems):
+                if system.emitter == emitter and system.solving:
+                    return follow(timeline, place, particle_id, stage.moment(frame)[0], interrupt)
                 if system.emitter == emitter:
                     last, _ = stage.moment(max(frame, stage.settings.last_frame))
                     return tell(timeline, place, system, particle_id, last, self._backend, interrupt)

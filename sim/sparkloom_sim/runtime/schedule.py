@@ -44,7 +44,8 @@ class Schedule:
             min(self._in_steps(plan.stop), self._period or math.inf),
         )
         self._pages: list[_Page] = []
-        self.sites = None if plan.lattice is None else _sites(plan.lattice, backend)
+        sites = plan.sites
+        self.sites = _sites(sites, backend) if isinstance(sites, Lattice) else sites and sites.sites.T
 
     def births(self, step: int, shortfall: float, room: int) -> Births:
         cycle, local = divmod(step, self._period) if self._period else (0, step)

@@ -6,7 +6,7 @@ import hashlib
 import time
 from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import NamedTuple
 
 import numpy as np
@@ -14,12 +14,13 @@ from numpy.typing import NDArray
 
 from sparkloom_sim.backends import Backend, Records, Words
 from sparkloom_sim.compiler import layout
-from sparkloom_sim.compiler.system import System
+from sparkloom_sim.compiler.system import System, interacting
 from sparkloom_sim.errors import Diagnostic
 from sparkloom_sim.expr.program import Kernel
 from sparkloom_sim.nodes.flight import Report
 from sparkloom_sim.nodes.particle import Clock
 from sparkloom_sim.runtime.buffers import Spares
+from sparkloom_sim.runtime.joint import Joint
 from sparkloom_sim.runtime.pool import Pool
 from sparkloom_sim.runtime.schedule import Schedule
 
@@ -69,7 +70,7 @@ class _Member:
 
     def __init__(self, system: System, clock: Clock, backend: Backend) -> None:
         self.system = system
-        self.step = backend.load(system.step, system.columns, system.columns)
+        self.step = None if system.solving else backend.load(system.step, system.columns, system.columns)
         self.spawn = backend.load(system.spawn, system.spawn.inputs, system.columns)
         self.schedule = system.births and Schedule(system.births, clock, backend)
         self.spares, self.seeds = Spares(len(system.columns)), Spares(len(system.spawn.inputs))
@@ -82,8 +83,14 @@ class _Member:
 class Stepper:
     def __init__(self, systems: Sequence[System], clock: Clock, backend: Backend) -> None:
         self.backend = backend
-        self.members = [_Member(system, clock, backend) for system in systems]
         self.places = {system.emitter: place for place, system in enumerate(systems)}
+        self.joints = [
+            Joint({self.places[emitter]: systems[self.places[emitter]] for emitter in group}, clock, backend)
+            for group in interacting(systems)
+        ]
+        if self.joints:  # they never repeat, so the timeline starts them again on each loop
+            clock = replace(clock, loop_steps=None)
+        self.members = [_Member(system, clock, backend) for system in systems]
 
     def restore(self, snapshot: Snapshot | None) -> State:
         """A state of its own. With no snapshot, it is the empty one before step 0."""
@@ -117,9 +124,18 @@ class _Step:
     def run(self) -> None:
         state, members = self.state, self.stepper.members
         state.step += 1
-        for place, (member, pool) in enumerate(zip(members, state.pools, strict=True)):
+        solving = [0.0] * len(members)  # seconds
+        for joint in self.stepper.joints:
             began = time.perf_counter()
-            if count := len(pool):
+            for place, kernel, records in joint.advance(
+                state.pools, state.step, self.shortfall, state.reports
+            ):
+                self._sort(place, kernel, records, 0)
+            for place in joint.places:
+                solving[place] = (time.perf_counter() - began) / len(joint.places)
+        for place, (member, pool) in enumerate(zip(members, state.pools, strict=True)):
+            began, count = time.perf_counter() - solving[place], len(pool)
+            if count and member.step:
                 pool.make_room()
                 records = member.step(
                     pool.buffer, pool.head, pool.buffer, pool.head, count, state.step, self.shortfall

@@ -1,4 +1,4 @@
-"""The whole life of one particle, found by simulating it alone."""
+"""The whole life of one particle, found by simulating it alone where that is possible."""
 
 from __future__ import annotations
 
@@ -14,6 +14,7 @@ from sparkloom_sim.compiler.system import System
 from sparkloom_sim.runtime.timeline import Interrupt, Timeline
 
 MOST_STEPS = 20_000
+FOLLOWED_SECONDS = 0.75  # before and after the frame
 
 
 class Hit(NamedTuple):
@@ -29,6 +30,24 @@ class Story(NamedTuple):
     positions: NDArray[np.float32]  # (n, 3)
     hits: tuple[Hit, ...]
     dies: bool  # False if it was still alive where the story was cut off
+
+
+def follow(
+    timeline: Timeline, place: int, particle_id: int, offset: int, interrupt: Interrupt
+) -> Story | None:
+    """A particle that others act on cannot be simulated alone, so this replays them all, briefly."""
+    rate, ids = timeline.clock.steps_per_second, timeline.stepper.members[place].system.columns.index("id")
+    wrapped, reach = timeline.wrapped(offset), round(FOLLOWED_SECONDS * rate)
+    times, positions, dies = [], [], False
+    for state in timeline.replay(max(0, wrapped - reach), wrapped + reach, interrupt):
+        rows = state.pools[place].rows
+        found = rows[:3, rows[ids] == particle_id]
+        if found.size:
+            times.append((state.step - timeline.origin + offset - wrapped) / rate)
+            positions.append(found[:, 0].view(np.float32))
+        elif dies := bool(times):
+            break
+    return Story(np.array(times), np.array(positions), (), dies) if times else None
 
 
 def tell(

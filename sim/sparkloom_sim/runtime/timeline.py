@@ -26,7 +26,7 @@ class Timeline:
         self.owner = object()  # stands for this timeline among the checkpoints, without a reference cycle
         self.origin = prewarm_steps
         self._state: State | None = None
-        self._settled = clock.loop_steps is None
+        self._settled = clock.loop_steps is None or bool(stepper.joints)
         self._opening_phase: bytes | None = None
         self.problems: list[Diagnostic] = []
         self.counts: list[list[int]] = [[] for _ in stepper.members]  # live particles, on each step reached
@@ -64,10 +64,29 @@ class Timeline:
         found = rows[:, rows[member.system.columns.index(ID.data)] == particle_id]
         return (state.step, found[:, 0]) if found.size else None
 
+    def wrapped(self, offset: int, shortfall: float = 0.0) -> int:
+        """Particles that act on each other never repeat by themselves, so each loop starts them again."""
+        if not (self.stepper.joints and self.clock.loop_steps):
+            return offset
+        return (offset - bool(shortfall)) % self.clock.loop_steps + bool(shortfall)
+
+    def replay(self, first: int, last: int, interrupt: Interrupt) -> Iterator[State]:
+        """The states from one offset to another. The timeline stays where it is."""
+        state = self.stepper.restore(self._checkpoints.latest(self.owner, first))
+        while True:
+            if state.step >= self.origin + first:
+                yield state
+            if state.step >= self.origin + last:
+                return
+            if interrupt and interrupt():
+                raise Interrupted
+            self.stepper.advance(state)
+
     @contextmanager
     def at(self, offset: int, shortfall: float, interrupt: Interrupt) -> Iterator[State]:
         """The state `shortfall` seconds before the end of a step. Only whole steps leave any trace."""
         self._settle(interrupt)
+        offset = self.wrapped(offset, shortfall)
         if not shortfall:
             yield self._seek(offset, interrupt)
             return

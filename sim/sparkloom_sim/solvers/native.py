@@ -1,0 +1,47 @@
+"""How solvers get machine code and threads."""
+
+from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor, wait
+from functools import cache
+from typing import Any, TypeVar
+
+import numba
+
+F = TypeVar("F", bound=Callable[..., Any])
+
+
+def native(function: F) -> F:
+    """Compiled on first use and cached on disk. With no fast-math, all processors give the same bits."""
+    return numba.njit(cache=True, nogil=True, error_model="numpy")(function)  # type: ignore[no-any-return]
+
+
+def inline(function: F) -> F:
+    """A helper for native functions. Their cache does not notice a change to one in another file."""
+    return numba.njit(forceinline=True, error_model="numpy")(function)  # type: ignore[no-any-return]
+
+
+@cache
+def _helpers(count: int) -> ThreadPoolExecutor:
+    """Numba's own pool aborts the process when two threads use it at once, as a preview and an export do."""
+    return ThreadPoolExecutor(count, "sparkloom-solver")
+
+
+def in_parallel(threads: int, count: int, least: int, function: Callable[..., object], *args: Any) -> None:
+    """Covers `count` items with calls of a native `function(first, past, *args)`, each of `least` or more."""
+    parts = min(count // least, 8 * threads)
+    if threads < 2 or parts < 2:
+        function(0, count, *args)
+        return
+    ranges = iter([(count * part // parts, count * (part + 1) // parts) for part in range(parts)])
+
+    def work() -> None:
+        for first, past in ranges:
+            function(first, past, *args)
+
+    shared = [_helpers(threads - 1).submit(work) for _ in range(min(threads, parts) - 1)]
+    try:
+        work()
+    finally:
+        wait(joined := [each for each in shared if not each.cancel()])
+    for each in joined:
+        each.result()
