@@ -1,8 +1,10 @@
 """Rebuilds the presets' thumbnails, the README's sheet of them, and docs/gallery.md.
 
-The thumbnails are also the references of the image tests, so look at what changed before committing.
+Given names of presets, it draws only those. The thumbnails are also the references of the image tests,
+so look at what changed before committing.
 """
 
+import sys
 from pathlib import Path
 
 from PIL import Image
@@ -12,6 +14,7 @@ from sparkloom_render import Renderer, View
 from sparkloom_render.gl.headless import headless_context
 
 ROOT = Path(__file__).parents[1]
+THUMBNAILS = ROOT / "effects" / "thumbnails"
 THUMBNAIL = (320, 180)
 BEST_MOMENTS = {
     "contrail": 4,
@@ -54,13 +57,12 @@ def page() -> str:
 def main() -> None:
     with headless_context():
         renderer = Renderer()
-        pictures = {name: thumbnail(renderer, best_frame(name)) for name in sl.presets()}
-    for name, picture in pictures.items():
-        picture.save(ROOT / "effects" / "thumbnails" / f"{name}.webp", quality=90)
+        for name in sys.argv[1:] or sl.presets():
+            thumbnail(renderer, best_frame(name)).save(THUMBNAILS / f"{name}.webp", quality=90)
     width, height = THUMBNAIL
     sheet = Image.new("RGB", (4 * width, 2 * height))
     for place, name in enumerate(ON_THE_SHEET):
-        sheet.paste(pictures[name], (place % 4 * width, place // 4 * height))
+        sheet.paste(Image.open(THUMBNAILS / f"{name}.webp"), (place % 4 * width, place // 4 * height))
     sheet.save(ROOT / "docs" / "images" / "gallery.webp", quality=90)
     (ROOT / "docs" / "gallery.md").write_text(page(), encoding="utf-8")
 

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections import Counter
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Hashable, Iterator, Mapping, Sequence
 from functools import partial
 
 import numpy as np
@@ -38,7 +38,7 @@ class _Part:
     def substep(self, count: int) -> tuple[Runner, Runner]:
         """The drift and the collisions of one of `count` substeps."""
         if count not in self._substeps:
-            bits = {solving.SUBSTEPS: int(np.float32(count).view(np.int32))}
+            bits: dict[Hashable, int] = {solving.SUBSTEPS: int(np.float32(count).view(np.int32))}
             drift, collide = (
                 self._backend.load(kernel.rebound(bits), self.names, self.names)
                 for kernel in (self.solving.drift, self.solving.collide)

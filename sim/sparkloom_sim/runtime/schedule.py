@@ -10,6 +10,7 @@ from numpy.typing import NDArray
 
 from sparkloom_sim.backends import Backend, evaluate
 from sparkloom_sim.compiler.births import BirthPlan, Lattice
+from sparkloom_sim.geometry.structure import Structure
 from sparkloom_sim.nodes.particle import Clock
 
 _PAGE = 512  # steps that are worked out at a time
@@ -44,8 +45,7 @@ class Schedule:
             min(self._in_steps(plan.stop), self._period or math.inf),
         )
         self._pages: list[_Page] = []
-        sites = plan.sites
-        self.sites = _sites(sites, backend) if isinstance(sites, Lattice) else sites and sites.sites.T
+        self.sites = None if plan.sites is None else _sites(plan.sites, backend)
 
     def births(self, step: int, shortfall: float, room: int) -> Births:
         cycle, local = divmod(step, self._period) if self._period else (0, step)
@@ -140,7 +140,9 @@ class Schedule:
         return float(np.round(seconds * self._rate, 6))
 
 
-def _sites(lattice: Lattice, backend: Backend) -> NDArray[np.float32]:
+def _sites(lattice: Lattice | Structure, backend: Backend) -> NDArray[np.float32]:
+    if isinstance(lattice, Structure):
+        return lattice.sites.T
     axes = [
         first + lattice.spacing * np.arange(count)
         for first, count in zip(lattice.first, lattice.counts, strict=True)
