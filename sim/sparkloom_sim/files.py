@@ -3,7 +3,7 @@
 import os
 import shutil
 import uuid
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 from typing import BinaryIO, Self
@@ -12,7 +12,9 @@ from typing import BinaryIO, Self
 class Drafts:
     """Files that take their places together, and only if the `with` block ends without an error."""
 
-    def __init__(self) -> None:
+    def __init__(self, before_replacing: Callable[[list[Path]], object] | None = None) -> None:
+        """`before_replacing` is told which earlier files are about to go, and may raise to keep them."""
+        self._before_replacing = before_replacing
         self._drafts: dict[Path, Path] = {}
         self._replaces = False
         self.written: list[Path] = []
@@ -43,6 +45,8 @@ class Drafts:
             self._commit()
 
     def _commit(self) -> None:
+        if self._replaces and self._before_replacing:
+            self._before_replacing([named for named in self._drafts if named.exists()])
         for draft in self._drafts.values():
             with draft.open("rb+") as stream:
                 os.fsync(stream.fileno())

@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import Any, ClassVar, Literal, NamedTuple
 
 from sparkloom_sim.errors import Diagnostic, EffectError, suggest
-from sparkloom_sim.exchange.job import ExportError, Job
+from sparkloom_sim.exchange.job import FRAME_FIELD, ExportError, Job, UsageError
 from sparkloom_sim.files import Drafts
 from sparkloom_sim.params import Param
 
@@ -40,10 +40,26 @@ class Format:
         """Whether a request that names no format means this one. The first in the registry to agree wins."""
         return path.suffix.lower() in cls.suffixes
 
+    @classmethod
+    def lacks_numbers(cls, path: Path, frames: range | None) -> bool:
+        """Whether several frames would be given the same file."""
+        return cls.numbered and len(frames or ()) > 1 and not FRAME_FIELD.search(path.name)
+
+    @classmethod
+    def check_frames(cls, path: Path, frames: range | None) -> None:
+        if frames is not None and not cls.takes_frames:
+            raise UsageError(f"the {cls.name} format holds the whole effect, so it takes no frames.")
+        if cls.lacks_numbers(path, frames):
+            raise UsageError(
+                f"several frames need #### in the file's name, as in {path.stem}_####{path.suffix}"
+            )
+
     def __init__(self, job: Job, options: Mapping[str, Any]) -> None:
         """Raises ExportError if the request makes no sense. Simulates nothing and writes nothing."""
         if job.path.suffix.lower() not in self.suffixes:
             raise ExportError(f"{job.path}: the name must end in one of {', '.join(self.suffixes)}.")
+        if self.takes_frames:
+            self.check_frames(job.path, job.asked_frames)
         self.job = job
         self.options = {name: param.default for name, param in self.params.items()}
         for name, value in options.items():
@@ -66,6 +82,14 @@ class Format:
         """Writes each file to `files.draft(path)`."""
         raise NotImplementedError
 
+    def summary(self, files: list[Path]) -> str:
+        """What was written, to follow the word "Wrote"."""
+        return (
+            ", ".join(map(str, files))
+            if len(files) <= 4
+            else f"{len(files):,} files: {files[0]} to {files[-1]}"
+        )
+
     def run(self) -> Exported:
         """Raises ExportError, EffectError, or Interrupted. Each leaves earlier files as they were."""
         job = self.job
@@ -73,7 +97,7 @@ class Format:
             job.report(loss)
         try:
             job.path.parent.mkdir(parents=True, exist_ok=True)
-            with Drafts() as files:
+            with Drafts(job.before_replacing) as files:
                 self.write(files)
                 job.check_interrupt()
         except OSError as error:

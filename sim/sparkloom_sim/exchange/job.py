@@ -12,12 +12,17 @@ from sparkloom_sim.runtime.frame import Frame
 from sparkloom_sim.runtime.simulation import Simulation
 
 FRAME_FIELD = re.compile("##+")
+LAST_FRAME = 3_600_000  # the end of the longest timeline at the highest frame rate
 
 Progress = Callable[[int, int], object]
 
 
 class ExportError(Exception):
     """An export that cannot be made as asked. The text says why."""
+
+
+class UsageError(ExportError):
+    """The parts of a request contradict each other, whatever the effect."""
 
 
 def _ignore(*_: object) -> bool:
@@ -33,6 +38,7 @@ class Job:
     progress: Progress = _ignore  # told (done, total)
     interrupt: Callable[[], bool] = _ignore
     warn: Callable[[Diagnostic], object] = _ignore
+    before_replacing: Callable[[list[Path]], object] = _ignore  # may raise, to keep those files
     warnings: list[Diagnostic] = field(default_factory=list)
     _troubled: set[str] = field(default_factory=set)
 
