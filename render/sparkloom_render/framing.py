@@ -63,7 +63,7 @@ def showcase_frame(simulation: Simulation) -> int:
 
 
 def _slope(view: View, aspect: float, fill: float) -> Floats:
-    return np.array([aspect, 1]) * view.half_height * fill
+    return np.multiply([aspect, 1], view.half_height * fill)
 
 
 def _shown(frame: Frame) -> list[tuple[Particles, float]]:

@@ -9,12 +9,16 @@ from OpenGL import GL, platform
 
 from sparkloom_render.errors import GraphicsError
 
-__all__ = ["GL", "require_context"]
+__all__ = ["GL", "has_context", "require_context"]
+
+
+def has_context() -> bool:
+    return bool(platform.GetCurrentContext())
 
 
 def require_context() -> None:
     """Raises GraphicsError unless a context of version 3.3 or later is current."""
-    if not (platform.GetCurrentContext() and bool(GL.glGetString)):  # false with no GL library
+    if not (has_context() and bool(GL.glGetString)):  # false with no GL library
         raise GraphicsError("There is no OpenGL context to draw with.")
     version = GL.glGetString(GL.GL_VERSION).decode().split()[0]
     if not version[0].isdigit() or [int(part) for part in version.split(".")[:2]] < [3, 3]:

@@ -8,7 +8,7 @@ from typing import Any
 from sparkloom_sim.document import Effect
 from sparkloom_sim.errors import Diagnostic, suggest
 from sparkloom_sim.exchange.format import Command, Exported, Format
-from sparkloom_sim.exchange.job import ExportError, Job, Progress
+from sparkloom_sim.exchange.job import LAST_FRAME, ExportError, Job, Progress
 
 
 class Registry(Mapping[str, type[Format]]):
@@ -31,14 +31,19 @@ class Registry(Mapping[str, type[Format]]):
     def of(self, command: Command) -> "Registry":
         return Registry(each for each in self.values() if each.command == command)
 
-    def choose(self, path: Path, name: str | None, options: Mapping[str, Any]) -> type[Format]:
+    def choose(
+        self, path: Path, name: str | None, options: Mapping[str, Any], frames: range | None = None
+    ) -> type[Format]:
+        """Of formats that share an extension, it is the first that suits the frames and options."""
         if name is not None:
             if name not in self:
                 raise ExportError(f"no format is called '{name}'. {suggest(name, self)}")
             return self[name]
-        for each in self.values():
-            if each.is_implied(path, options):
-                return each
+        if implied := [each for each in self.values() if each.is_implied(path, options)]:
+            return min(
+                implied,
+                key=lambda each: each.lacks_numbers(path, frames) or not each.params.keys() >= set(options),
+            )
         raise ExportError(f"{path}: the name must end in one of {', '.join(self.suffixes)}.")
 
     def export(
@@ -55,7 +60,11 @@ class Registry(Mapping[str, type[Format]]):
         **options: Any,
     ) -> Exported:
         """Writes `effect` in the format that is named, or else that the extension implies."""
-        if frames is not None and not (isinstance(frames, range) and frames and 0 <= frames[0] <= frames[-1]):
+        if frames is not None and not (isinstance(frames, range) and frames and 0 <= frames[0] < frames.stop):
             raise ExportError(f"frames is a rising range from 0 up, such as range(60), not {frames!r}.")
+        if frames and frames[-1] > LAST_FRAME:
+            raise ExportError(f"the last frame can be at most {LAST_FRAME:,}.")
         job = Job(effect, Path(path), frames, backend, progress, interrupt, warn)
-        return self.choose(job.path, format, options)(job, options).run()
+        kind = self.choose(job.path, format, options, frames)
+        kind.check_frames(job.path, frames)
+        return kind(job, options).run()

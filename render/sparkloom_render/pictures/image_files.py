@@ -1,0 +1,52 @@
+"""Still image files."""
+
+import errno
+from pathlib import Path
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+
+class ImageKind(NamedTuple):
+    name: str  # as Pillow knows it
+    holds_alpha: bool
+    options: dict[str, Any]
+
+
+EXR = ImageKind("EXR", True, {})
+_JPEG = ImageKind("JPEG", False, {"quality": 95, "subsampling": 0})
+_TIFF = ImageKind("TIFF", True, {"compression": "tiff_adobe_deflate"})
+IMAGE_KINDS = {
+    ".png": ImageKind("PNG", True, {}),
+    ".exr": EXR,
+    ".tga": ImageKind("TGA", True, {}),
+    ".tif": _TIFF,
+    ".tiff": _TIFF,
+    # Without `exact`, WebP drops the colour of transparent pixels, which is all of a premultiplied glow.
+    ".webp": ImageKind("WEBP", True, {"lossless": True, "exact": True}),
+    ".jpg": _JPEG,
+    ".jpeg": _JPEG,
+    ".bmp": ImageKind("BMP", False, {}),
+}
+
+
+def save_image(pixels: NDArray[Any], path: Path, *, keep_alpha: bool) -> None:
+    """Writes RGBA bytes, or floats for EXR, as the extension says. The same pixels give the same bytes."""
+    kind = IMAGE_KINDS[path.suffix.lower()]
+    if kind is EXR:
+        _save_exr(pixels if keep_alpha else pixels[..., :3], path)
+    else:
+        from PIL import Image
+
+        Image.fromarray(pixels).convert("RGBA" if keep_alpha else "RGB").save(path, kind.name, **kind.options)
+
+
+def _save_exr(light: NDArray[np.float16], path: Path) -> None:
+    import OpenEXR
+
+    header = {"compression": OpenEXR.ZIP_COMPRESSION, "type": OpenEXR.scanlineimage}
+    try:
+        OpenEXR.File(header, {"RGBA"[: light.shape[2]]: np.ascontiguousarray(light)}).write(str(path))
+    except RuntimeError as error:
+        raise OSError(errno.EIO, str(error).rstrip(".")) from None
