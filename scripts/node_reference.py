@@ -1,4 +1,4 @@
-"""Writes docs/nodes.md from the node declarations. A test fails when that page is out of date."""
+"""Writes docs/nodes.md and the effect schema from the declarations. Tests fail when they are out of date."""
 
 import itertools
 import json
@@ -7,11 +7,13 @@ from pathlib import Path
 from typing import Any
 
 from sparkloom_sim.document import SETTINGS
+from sparkloom_sim.document.schema import effect_schema
 from sparkloom_sim.nodes import PARTICLES, NodeType, catalogue
 from sparkloom_sim.params import Choice, Number, Param, to_json
 from sparkloom_sim.params.kinds import LARGEST
 
 PAGE = Path(__file__).parents[1] / "docs" / "nodes.md"
+SCHEMA = PAGE.with_name("effect.schema.json")
 INTRODUCTION = """# Node reference
 
 Generated from the node declarations by `python scripts/node_reference.py`.
@@ -70,17 +72,30 @@ def section(declaration: type[NodeType]) -> Iterator[str]:
         yield from table(list(declaration.params.values()))
 
 
+def built_in() -> list[type[NodeType]]:
+    return [each for each in catalogue().values() if each.__module__.startswith("sparkloom_sim.")]
+
+
+def schema() -> str:
+    return _indented(effect_schema(built_in())) + "\n"
+
+
+def _indented(value: Any, depth: int = 0) -> str:
+    """JSON with a line for each parameter, so that a changed declaration is a small diff."""
+    if not isinstance(value, dict) or not value or depth == 4:
+        return json.dumps(value, ensure_ascii=False)
+    indent = "\n" + "  " * depth
+    lines = [f"{indent}  {json.dumps(key)}: {_indented(item, depth + 1)}" for key, item in value.items()]
+    return "{" + ",".join(lines) + indent + "}"
+
+
 def reference() -> str:
     lines = [INTRODUCTION, "## Settings\n", *table(list(SETTINGS.values()))]
-    built_in = [
-        declaration
-        for declaration in catalogue().values()
-        if declaration.__module__.startswith("sparkloom_sim.")
-    ]
-    for family, declarations in itertools.groupby(built_in, key=lambda declaration: declaration.family):
+    for family, declarations in itertools.groupby(built_in(), key=lambda declaration: declaration.family):
         lines += f"\n## {family}", *itertools.chain.from_iterable(map(section, declarations))
     return "\n".join(lines) + "\n"
 
 
 if __name__ == "__main__":
     PAGE.write_text(reference(), encoding="utf-8")
+    SCHEMA.write_text(schema(), encoding="utf-8")

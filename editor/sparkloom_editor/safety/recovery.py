@@ -32,7 +32,7 @@ class Draft:
         if not self.lock.isLocked():
             self.lock.tryLock(0)
         self._origin.write_bytes(os.fsencode(origin))
-        sl.save(effect, self.path)
+        sl.save(effect, self.path, copy_bundled=False)
 
     def origin(self) -> Path:
         """The effect's own file, or only a name if it never had one."""

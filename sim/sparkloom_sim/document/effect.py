@@ -33,6 +33,7 @@ class Effect:
     links: tuple[Link, ...] = ()
     groups: Mapping[str, Group] = field(default_factory=dict)
     folder: Path = field(default_factory=Path, compare=False)  # where relative asset paths start
+    schema: str = field(default="", compare=False)  # the file's "$schema", which is for text editors
 
     @cached_property
     def by_id(self) -> Mapping[str, Node]:
@@ -51,15 +52,35 @@ class Effect:
         return frozenset(link.input for link in self.links if link.target == node_id)
 
     @property
-    def files(self) -> list[str]:
-        """The paths of the meshes and images that its nodes name."""
+    def assets(self) -> list[tuple[Node, Asset, str]]:
+        """Each parameter that names a file, with its node and the path."""
         return [
-            node.params[name]
+            (node, param, node.params[name])
             for node in itertools.chain(self.nodes, *[group.nodes for group in self.groups.values()])
             if node.declaration
             for name, param in node.declaration.params.items()
             if isinstance(param, Asset) and param.is_file(node.params[name])
         ]
+
+    @property
+    def files(self) -> list[str]:
+        """The paths of the meshes and images that its nodes name."""
+        return [path for _, _, path in self.assets]
+
+    def with_files(self, moved: Mapping[str, str]) -> Effect:
+        """Follows files from their old paths to their new ones."""
+        changes: dict[int, dict[str, str]] = {}
+        for node, param, path in self.assets:
+            changes.setdefault(id(node), {})[param.name] = moved.get(path, path)
+
+        def follow(nodes: tuple[Node, ...]) -> tuple[Node, ...]:
+            return tuple(
+                replace(node, params=MappingProxyType({**node.params, **changes.get(id(node), {})}))
+                for node in nodes
+            )
+
+        groups = {name: Group(follow(group.nodes), group.links) for name, group in self.groups.items()}
+        return replace(self, nodes=follow(self.nodes), groups=groups)
 
     @cached_property
     def node_types(self) -> Mapping[str, type[NodeType]]:

@@ -9,11 +9,13 @@ from pathlib import Path
 from typing import Any
 
 from sparkloom_sim.document.effect import NAME, Effect, check_nodes, make_node, parse_params
+from sparkloom_sim.document.foreign import is_foreign
 from sparkloom_sim.document.graph import Link, Node, check_links
 from sparkloom_sim.document.groups import Group, check_size, declaration_of, inner_first
 from sparkloom_sim.document.settings import SETTINGS, Settings
+from sparkloom_sim.document.unpacking import copy_out, is_bundle, unpack
 from sparkloom_sim.errors import EffectError, suggest
-from sparkloom_sim.files import replacing
+from sparkloom_sim.files import Drafts
 from sparkloom_sim.nodes import NodeType, catalogue
 from sparkloom_sim.nodes.grouping import GROUP_PREFIX
 from sparkloom_sim.params import Asset, to_json
@@ -22,12 +24,20 @@ from sparkloom_sim.params.kinds import parse_list, parse_number, refuse
 FORMAT = "sparkloom-effect"
 VERSION = 1
 MOST_BYTES = 32 * 2**20
+MAIN_FILE = "effect.json"  # of a bundle
 _KINDS: dict[type, str] = {dict: "an object", list: "a list", str: "text", bool: "true or false"}
 
 
 def load(path: str | os.PathLike[str]) -> Effect:
-    """Reads an effect file. Raises EffectError, naming the file, node and parameter."""
+    """Reads an effect file or a bundle. Raises EffectError, naming the file, node and parameter."""
     try:
+        if is_bundle(Path(path)):
+            return replace(_main_effect(unpack(Path(path))), folder=Path(path).absolute().parent)
+        if is_foreign(Path(path)):
+            raise EffectError(
+                "this is a Particle Designer or Pixi file. Import it first, with `sparkloom import FILE -o "
+                "EFFECT.json`, or open it in the editor."
+            )
         with Path(path).open("rb") as stream:
             content = stream.read(MOST_BYTES + 1)
         if len(content) > MOST_BYTES:
@@ -48,14 +58,47 @@ def load(path: str | os.PathLike[str]) -> Effect:
     raise EffectError(reason, file=str(path))
 
 
-def save(effect: Effect, path: str | os.PathLike[str]) -> None:
-    """Writes an effect file, all or nothing. Raises EffectError if it cannot."""
-    text = _format(to_dict(effect, Path(path).absolute().parent)) + "\n"
+def _main_effect(files: list[Path]) -> Effect:
+    """Of a bundle: its effect.json or, in a zip that was made by hand, the one that no other places."""
+    effects, faults = {}, []
+    candidates = [path for path in files if path.suffix.lower() == ".json"]
+    top = min((len(path.parts) for path in candidates), default=0)
+    nearest = [path for path in candidates if len(path.parts) == top]
+    for path in [path for path in nearest if path.name == MAIN_FILE] or candidates:
+        try:
+            effects[str(path)] = load(path)
+        except EffectError as error:
+            faults.append(EffectError(error.reason, file=path.name, node=error.node, param=error.param))
+    placed = {path for effect in effects.values() for path in effect.files}
+    main = [path for path in effects if path not in placed]
+    if len(main) == 1:
+        return effects[main[0]]
+    if effects:
+        names = ", ".join(Path(path).name for path in (main or list(effects))[:8])
+        raise EffectError(f"it holds several effects ({names}). Unpack it, and open one of them.")
+    raise EffectError(str(faults[0]) if faults else "it holds no effect file.")
+
+
+def save(effect: Effect, path: str | os.PathLike[str], *, copy_bundled: bool = True) -> None:
+    """Writes an effect file, all or nothing. Raises EffectError if it cannot.
+
+    Files that came out of a bundle are copied beside it, since they are only in a cache.
+    """
+    if is_bundle(Path(path)):
+        raise EffectError("an effect is saved as .json. To make a bundle, export it.", file=str(path))
+    if is_foreign(Path(path)):
+        raise EffectError("saving would replace another tool's effect. Choose another name.", file=str(path))
+    folder = Path(path).absolute().parent
     try:
-        with replacing(path) as stream:
-            stream.write(text.encode(errors="backslashreplace"))
+        with Drafts() as files:
+            moved = copy_out(effect.files, folder, files) if copy_bundled else {}
+            files.draft(path).write_bytes(to_bytes(effect.with_files(moved) if moved else effect, folder))
     except OSError as error:
         raise EffectError(f"cannot be written: {error.strerror}.", file=str(path)) from None
+
+
+def to_bytes(effect: Effect, folder: Path) -> bytes:
+    return (_format(to_dict(effect, folder)) + "\n").encode(errors="backslashreplace")
 
 
 def from_dict(data: Any, folder: Path = Path()) -> Effect:
@@ -69,7 +112,7 @@ def from_dict(data: Any, folder: Path = Path()) -> Effect:
         )
     if version != VERSION:
         raise refuse(f'"version": {VERSION}', version)
-    _check_keys(data, ("format", "version", "name", "settings", "nodes", "links", "groups"))
+    _check_keys(data, ("$schema", "format", "version", "name", "settings", "nodes", "links", "groups"))
     settings = Settings(**parse_params(SETTINGS, _field(data, "settings", dict, {}), folder))
     types, groups = dict(catalogue()), {}
     written = {
@@ -89,6 +132,7 @@ def from_dict(data: Any, folder: Path = Path()) -> Effect:
     effect = Effect(
         settings=settings, nodes=nodes, links=links, groups=dict(sorted(groups.items())), folder=folder
     )
+    effect = replace(effect, schema=_field(data, "$schema", str, ""))
     return effect.with_name(_field(data, "name", str, effect.name))
 
 
@@ -96,6 +140,7 @@ def to_dict(effect: Effect, folder: Path = Path()) -> dict[str, Any]:
     """The content of an effect's file, if saved in `folder`."""
     groups = {name: _write_graph(group, folder) for name, group in effect.groups.items()}
     return {
+        **({"$schema": effect.schema} if effect.schema else {}),
         "format": FORMAT,
         "version": VERSION,
         "name": effect.name,

@@ -1,6 +1,10 @@
 """The formats that need no drawing. `sparkloom_render.FORMATS` has these and the pictures."""
 
+from sparkloom_sim.exchange.bundle import Bundle
 from sparkloom_sim.exchange.registry import Registry
+from sparkloom_sim.exchange.tables import Csv, Npz, Ply
+from sparkloom_sim.exchange.usd import Usd
+from sparkloom_sim.exchange.vat import Vat
 
-FORMATS = Registry([])
+FORMATS = Registry([Usd, Ply, Csv, Npz, Vat, Bundle])
 export = FORMATS.export

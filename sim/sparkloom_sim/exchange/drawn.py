@@ -1,0 +1,51 @@
+"""What an effect draws, known without simulating it."""
+
+from collections.abc import Iterator
+
+from sparkloom_sim.compiler import Pipeline, compile_effect
+from sparkloom_sim.document import Effect
+from sparkloom_sim.errors import Diagnostic
+from sparkloom_sim.nodes import catalogue
+from sparkloom_sim.nodes.materials import Solid
+from sparkloom_sim.runtime.props import Params, Prop
+
+
+class Drawn:
+    """Renderers that particles reach, and props, with their parameters at the start."""
+
+    def __init__(self, effect: Effect) -> None:
+        self.renderers: list[Prop] = []
+        self.props: list[Prop] = []
+        self.undrawn: list[str] = []  # emitters
+        self._add(compile_effect(effect), "")
+
+    def _add(self, pipeline: Pipeline, prefix: str) -> None:
+        systems = pipeline.systems.values()
+        drawing = {drawn.node for system in systems for drawn in system.drawings}
+        self.undrawn += [prefix + system.emitter for system in systems if not system.drawings]
+        for node, shown in pipeline.presentations.items():
+            prop = Prop(prefix + node, shown.type, Params(shown))
+            if node in drawing:
+                self.renderers.append(prop)
+            elif not (prefix and shown.type in ("camera", "picture")):
+                self.props.append(prop)
+        for node, inner in pipeline.placed.items():
+            self._add(inner, f"{prefix}{node}/")
+
+    def surroundings_lost(self) -> Iterator[Diagnostic]:
+        """For a format that carries particles into someone else's scene."""
+        for node, type, _ in self.props:
+            if issubclass(catalogue()[type], Solid):
+                yield loss(node, "scenery is left out.")
+            elif type == "light":
+                yield loss(node, "lights are left out.")
+            elif type == "picture":
+                yield loss(node, "the background, sun, bloom and tone mapping are left out.")
+
+
+def loss(node: str, message: str) -> Diagnostic:
+    return Diagnostic(node, "warning", message)
+
+
+def listed(items: list[str]) -> str:
+    return " and ".join(filter(None, [", ".join(items[:-1]), *items[-1:]]))

@@ -1,0 +1,137 @@
+"""A layer as plain geometry. On the screen the shaders work this out, so the two must change together."""
+
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from sparkloom_sim.runtime.bands import bands_of
+from sparkloom_sim.runtime.frame import Layer
+
+Floats = NDArray[np.float32]
+Turns = NDArray[np.float32]  # unit quaternions, as rows of x, y, z and w
+
+
+def intensities(layer: Layer) -> Floats:
+    if "drawn.intensity" in layer.attributes:
+        return layer.particles.attribute("drawn.intensity")
+    return np.full(len(layer.particles), layer.params.get("intensity", 1), np.float32)
+
+
+def mesh_stretches(layer: Layer) -> Floats:
+    """What multiplies a mesh particle's size along each of its own axes. See solids.vert."""
+    chance = layer.particles.attribute("drawn.chance")
+    variety = np.exp2(layer.params["variety"] * (2 * _fraction(chance * 131) - 1))
+    stretches: Floats = np.array(layer.params["scale"], np.float32) * variety
+    return stretches
+
+
+def mesh_turns(layer: Layer) -> Turns:
+    """See solids.vert."""
+    particles, facing = layer.particles, layer.params["facing"]
+    spin = turns_about(1, np.radians(particles.rotation % 360))
+    if facing == "velocity":
+        return _after(_taking_y_to(particles.velocity), spin)
+    if facing == "tumble":
+        chance = particles.attribute("drawn.chance")
+        return _after(_after(_taking_y_to(chance), spin), _taking_y_to(_fraction(chance * 57) - 0.5))
+    return spin
+
+
+def turns_about(axis: int, radians: Floats) -> Turns:
+    parts = np.zeros((4, len(radians)), np.float32)
+    parts[axis], parts[3] = np.sin(radians / 2), np.cos(radians / 2)
+    return parts.T
+
+
+def _fraction(values: Floats) -> Floats:
+    return values - np.floor(values)
+
+
+def _taking_y_to(directions: Floats) -> Turns:
+    """It keeps X level. A zero direction is up."""
+    x, y, z = directions.T + np.float32(0)  # arctan2 would turn -0.0 half way round
+    return _after(turns_about(1, np.arctan2(x, z)), turns_about(0, np.arctan2(np.sqrt(x * x + z * z), y)))
+
+
+def _after(second: Turns, first: Turns) -> Turns:
+    (a, b, c, d), (x, y, z, w) = second.T, first.T
+    return np.array(
+        [
+            d * x + a * w + b * z - c * y,
+            d * y + b * w + c * x - a * z,
+            d * z + c * w + a * y - b * x,
+            d * w - a * x - b * y - c * z,
+        ]
+    ).T
+
+
+class Strips(NamedTuple):
+    """Lines through space. All but `counts` have a row for each corner."""
+
+    counts: NDArray[np.intp]  # of corners in each line
+    rows: NDArray[np.intp]  # the particle that a corner belongs to
+    position: Floats
+    velocity: Floats
+    width: Floats
+    colour: Floats  # sRGB with straight alpha
+
+
+def trail_strips(layer: Layer) -> Strips:
+    """Head first. Corners lie evenly in time on a cubic through the remembered places. See strips.glsl."""
+    particles, params, count = layer.particles, layer.params, len(layer.particles)
+    history = [particles.attribute(f"drawn.history.{index}") for index in range(params["points"] + 2)]
+    places = np.stack([each.T for each in (particles.position, *history)], axis=1).reshape(3, -1)
+    along = np.linspace(0, 1, params["points"] * 3 // 2 + 1, dtype=np.float32)
+    age, ticks = particles.age[:, None], particles.attribute("drawn.ticks")[:, None]
+    since = (age / params["interval"] - ticks).clip(0, 1)  # times are in intervals
+    back = along * (np.minimum(params["length"], age) / params["interval"]) - since
+    place = np.floor(back)
+    place[:, 0] = -1  # the particle itself; 0 is the newest place that it remembers
+    rows, index = np.arange(count)[:, None], place.astype(np.intp)
+    newer, start, end, older = (
+        places.take((index + step).clip(0, len(history)) * count + rows, axis=1) for step in range(4)
+    )
+    is_head, chord = place < 0, end - start
+    span = np.where(is_head, since, 1)
+    part = np.where(is_head, (back + since) / np.maximum(since, 1e-6), back - place)
+    onwards = np.where(place + 1 >= ticks, chord / np.maximum(span, 1e-6), older - end)  # none before birth
+    start_slope = np.where(
+        is_head, chord + onwards * (1 - since), (end - newer) / np.where(place == 0, 1 + since, 2)
+    )
+    end_slope = (chord + onwards) / (span + 1)
+    lean_in, lean_out = start_slope * span - chord, chord - end_slope * span
+    position = start + part * (chord + (1 - part) * (lean_in + (lean_out - lean_in) * part))
+    velocity = (start_slope + (end_slope - start_slope) * part) / -params["interval"]
+    width, colour = _ramps(layer, along)
+    return Strips(
+        np.full(count, len(along)),
+        rows.repeat(len(along)),
+        position.reshape(3, -1).T,
+        velocity.reshape(3, -1).T,
+        (particles.size.clip(0)[:, None] * width).ravel(),
+        (particles.colour[:, None] * colour).reshape(-1, 4),
+    )
+
+
+def ribbon_strips(layer: Layer) -> Strips:
+    """Oldest first. A particle that is joined to no other is left out."""
+    particles, bands = layer.particles, bands_of(layer)
+    counts = np.diff(np.flatnonzero(~bands.joined), prepend=-1)
+    kept = np.flatnonzero((counts > 1).repeat(counts))
+    rows = kept if bands.rows is None else bands.rows[kept]
+    width, colour = _ramps(layer, bands.along[kept])
+    return Strips(
+        counts[counts > 1],
+        rows,
+        particles.position[rows],
+        particles.velocity[rows],
+        particles.size[rows].clip(0) * width,
+        particles.colour[rows] * colour,
+    )
+
+
+def _ramps(layer: Layer, along: Floats) -> tuple[Floats, Floats]:
+    ramps = [*layer.params["width"], *layer.params["gradient"]]
+    values = np.array([np.interp(along, np.linspace(0, 1, len(ramp)), ramp) for ramp in ramps], np.float32)
+    return values[0].clip(0), values[1:].T

@@ -1,0 +1,91 @@
+"""What the writers share: names, time samples and materials."""
+
+import re
+from typing import Any
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+from pxr import Sdf, Usd, UsdGeom, UsdShade
+
+from sparkloom_sim.colour import to_linear
+from sparkloom_sim.document.names import numbered
+
+Types = Sdf.ValueTypeNames
+_SCALARS = {"int": np.int32, "int64": np.int64, "quath": np.float16}
+
+
+def identifier(text: str) -> str:
+    """ASCII, since older readers take nothing else."""
+    return re.sub(r"^(?=\d|$)", "_", re.sub(r"\W", "_", text, flags=re.ASCII))
+
+
+def define(schema: Any, stage: Any, parent: Any, name: str) -> Any:
+    """A new prim, whose display name is `name` where its own cannot be."""
+    paths = map(parent.AppendChild, numbered(identifier(name)))
+    defined = schema.Define(stage, next(path for path in paths if not stage.GetPrimAtPath(path)))
+    if defined.GetPath().name != name:
+        defined.GetPrim().SetMetadata("displayName", name)
+    return defined
+
+
+def set_array(attribute: Any, values: ArrayLike, time: Any = None) -> int:
+    """Returns the number of bytes."""
+    type = attribute.GetTypeName()
+    array = np.ascontiguousarray(values, _SCALARS.get(str(type.scalarType), np.float32))
+    attribute.Set(type.type.pythonClass.FromNumpy(array), Usd.TimeCode.Default() if time is None else time)
+    return array.nbytes
+
+
+def bounds(centres: NDArray[Any], reach: NDArray[Any]) -> NDArray[Any]:
+    if not len(centres):
+        return np.zeros((2, 3))
+    return np.array([[(axis - reach).min(), (axis + reach).max()] for axis in centres.T]).T
+
+
+class Paint:
+    """Colour, opacity and intensity for each vertex of a prim."""
+
+    def __init__(self, prim: Any) -> None:
+        declare = UsdGeom.PrimvarsAPI(prim).CreatePrimvar
+        self._colour = declare("displayColor", Types.Color3fArray, "vertex").GetAttr()
+        self._opacity = declare("displayOpacity", Types.FloatArray, "vertex").GetAttr()
+        self._intensity = declare("intensity", Types.FloatArray, "vertex").GetAttr()
+
+    def samples(self, colours: NDArray[Any], intensities: NDArray[Any]) -> list[tuple[Any, NDArray[Any]]]:
+        return [
+            (self._colour, to_linear(colours[:, :3].clip(0))),
+            (self._opacity, colours[:, 3]),
+            (self._intensity, intensities),
+        ]
+
+
+def bind_material(prim: Any, *, lit: bool, roughness: float = 1.0) -> None:
+    """A surface that shows `Paint`: as what it reflects if `lit`, or else as its own light."""
+    stage = prim.GetStage()
+    root = stage.GetDefaultPrim().GetPath()
+    path = root.AppendPath(f"Materials/Lit_{round(100 * roughness)}" if lit else "Materials/Glowing")
+    if not stage.GetPrimAtPath(path):
+        _define_material(stage, path, lit, round(roughness, 2))
+    UsdShade.MaterialBindingAPI.Apply(prim).Bind(UsdShade.Material.Get(stage, path))
+
+
+def _define_material(stage: Any, path: Any, lit: bool, roughness: float) -> None:
+    def shader(name: str, kind: str) -> Any:
+        defined = UsdShade.Shader.Define(stage, path.AppendChild(name))
+        defined.CreateIdAttr(kind)
+        return defined
+
+    def reading(primvar: str, type: Any) -> Any:
+        reader = shader(primvar, f"UsdPrimvarReader_{type}")
+        reader.CreateInput("varname", Types.String).Set(primvar)
+        return reader.CreateOutput("result", type)
+
+    material, surface = UsdShade.Material.Define(stage, path), shader("Surface", "UsdPreviewSurface")
+    colour = surface.CreateInput("diffuseColor" if lit else "emissiveColor", Types.Color3f)
+    colour.ConnectToSource(reading("displayColor", Types.Float3))
+    surface.CreateInput("opacity", Types.Float).ConnectToSource(reading("displayOpacity", Types.Float))
+    surface.CreateInput("roughness", Types.Float).Set(roughness)
+    if not lit:
+        surface.CreateInput("diffuseColor", Types.Color3f).Set((0, 0, 0))
+        surface.CreateInput("ior", Types.Float).Set(1)  # reflects nothing
+    material.CreateSurfaceOutput().ConnectToSource(surface.CreateOutput("surface", Types.Token))

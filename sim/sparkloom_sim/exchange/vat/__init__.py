@@ -1,0 +1,80 @@
+"""Vertex-animation textures, with their mesh, a description, and a Godot 4 scene that plays them."""
+
+import json
+from collections.abc import Iterator
+from pathlib import Path
+
+from sparkloom_sim.errors import Diagnostic
+from sparkloom_sim.exchange.drawn import Drawn, listed, loss
+from sparkloom_sim.exchange.format import Format
+from sparkloom_sim.exchange.job import ExportError
+from sparkloom_sim.exchange.vat import playback
+from sparkloom_sim.exchange.vat.baking import BAKED, LONGEST_SIDE, Baking
+from sparkloom_sim.files import Drafts
+
+
+class Vat(Format):
+    """Particles baked into textures that a game's vertex shader plays, with the mesh and the shader."""
+
+    name, label, suffixes = "vat", "Vertex-animation textures", (".exr",)
+
+    def check(self) -> None:
+        if len(self.job.frames) > LONGEST_SIDE:
+            raise ExportError(f"a texture holds at most {LONGEST_SIDE:,} frames. Export fewer.")
+        if self.job.is_numbered:
+            raise ExportError(f"{self.job.path}: all frames go in one texture, so the name takes no ####.")
+
+    def losses(self) -> list[Diagnostic]:
+        def found(drawn: Drawn) -> Iterator[Diagnostic]:
+            for node, type, params in drawn.renderers:
+                if type not in BAKED:
+                    yield loss(node, "it is left out: only sprites, points, streaks and meshes are baked.")
+                elif lacking := playback.lacking(params):
+                    yield loss(node, f"plays without its {listed(lacking)}.")
+            yield from (loss(node, "nothing draws it, so it is left out.") for node in drawn.undrawn)
+            yield from drawn.surroundings_lost()
+
+        return list(found(Drawn(self.job.effect)))
+
+    def write(self, files: Drafts) -> None:
+        import OpenEXR
+
+        job, baking = self.job, Baking(len(self.job.frames))
+        for number in job.numbers():
+            baking.add(job.seek(number))
+        if not baking.tracks:
+            raise ExportError("nothing to bake: these frames have no sprites, points, streaks or meshes.")
+
+        textures = {name: self._beside(f"_{name}.exr") for name in baking.textures} | {"position": job.path}
+        for name, path in textures.items():
+            job.check_interrupt()
+            header = {"compression": OpenEXR.ZIP_COMPRESSION, "type": OpenEXR.scanlineimage}
+            try:
+                OpenEXR.File(header, {"RGBA": baking.texture(name)}).write(str(files.draft(path)))
+            except RuntimeError as error:
+                raise ExportError(f"{path}: cannot be written: {error}") from None
+        mesh = self._beside(".glb")
+        files.draft(mesh).write_bytes(baking.mesh())
+        description = {
+            "fps": job.effect.settings.fps / job.frames.step,
+            "first_frame": job.frames[0],
+            "frames": len(job.frames),
+            "loop": job.effect.settings.loop,
+            "width": baking.width,
+            "rows_per_frame": baking.rows,
+            "bounds": baking.bounds,
+            "mesh": mesh.name,
+            "textures": {name: path.name for name, path in textures.items()},
+            "layers": [playback.described(track) for track in baking.tracks],
+        }
+        texts = {".json": json.dumps(description, indent=2) + "\n"}
+        texts |= playback.godot_files(description, self._beside("").name)
+        for ending, text in texts.items():
+            files.draft(self._beside(ending)).write_text(text, encoding="utf-8", newline="\n")
+        for path in (*textures.values(), mesh):
+            if not (settings := path.with_name(f"{path.name}.import")).exists():  # Godot keeps ids in them
+                files.draft(settings).write_text(playback.IMPORT_SETTINGS[path.suffix.lower()], newline="\n")
+
+    def _beside(self, ending: str) -> Path:
+        """With `_vat`, it cannot replace the effect's own file or mesh."""
+        return self.job.path.with_name(f"{self.job.path.stem}_vat{ending}")
