@@ -20,7 +20,7 @@ from sparkloom_sim.errors import Diagnostic, suggest
 from sparkloom_sim.nodes import PARTICLES, Particle, catalogue
 from sparkloom_sim.nodes.grouping import Boundary
 from sparkloom_sim.nodes.particle import Clock
-from sparkloom_sim.nodes.roles import Presented
+from sparkloom_sim.nodes.roles import Presented, Renderer
 from sparkloom_sim.nodes.scene import MOST_LIGHTS
 from sparkloom_sim.nodes.sources import Source
 
@@ -189,6 +189,10 @@ def _wiring_problems(wiring: Wiring, compiled: Mapping[str, _Compiled]) -> Itera
                 "warning",
                 "nothing draws its particles: wire its stream to a renderer, such as Sprites.",
             )
+        for drawing in () if failed else item.system.drawings:
+            renderer = catalogue()[drawing.type]
+            if issubclass(renderer, Renderer) and (reason := renderer.misfit(item.system.structure)):
+                yield Diagnostic(drawing.node, "warning", f"draws nothing of '{emitter}': {reason}")
     for kind, most in (("camera", 1), ("picture", 1), ("light", MOST_LIGHTS)):
         alike = [node.id for node in wiring.effect.nodes if node.type == kind and not node.muted]
         reason = (

@@ -19,6 +19,7 @@ _BUILT_IN = (
     "attributes",
     "paths",
     "renderers",
+    "surfaces",
     "inputs",
     "operators",
     "scene",

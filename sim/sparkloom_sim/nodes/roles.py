@@ -6,6 +6,7 @@ from typing import Any, ClassVar, NamedTuple
 
 from sparkloom_sim.expr.trace import ZERO, Expr
 from sparkloom_sim.expr.vectors import ORIGIN, Value, Vec3
+from sparkloom_sim.geometry.structure import Structure
 from sparkloom_sim.nodes.declaration import Family, NodeType, Port, Wire
 from sparkloom_sim.nodes.flight import Flight, Leg
 from sparkloom_sim.nodes.particle import Particle
@@ -118,6 +119,11 @@ class Renderer(Presented):
     """Draws the stream as it looks at this point."""
 
     family = Family.RENDERER
+
+    @classmethod
+    def misfit(cls, structure: Structure | None) -> str | None:
+        """Why it cannot draw particles that are joined in this way, if it cannot."""
+        return None
 
     def reads(self) -> tuple[str, ...]:
         """The attributes that drawing needs."""

@@ -2,7 +2,7 @@
 
 from sparkloom_sim.geometry.assets import IMAGE_SUFFIXES, load_image
 from sparkloom_sim.nodes.declaration import Family
-from sparkloom_sim.nodes.materials import Solid, setting
+from sparkloom_sim.nodes.materials import Solid, setting, share
 from sparkloom_sim.nodes.roles import Presented
 from sparkloom_sim.nodes.shapes import SHAPES, Shaped
 from sparkloom_sim.params import OVER_TIME, Asset, Choice, Colour, Vector
@@ -93,6 +93,9 @@ class Picture(_Apart):
     sun_direction = Vector((-0.6, 0.7, 0.4), "Towards the sun.", modes=OVER_TIME, group="Light")
     sun_colour = Colour("#fff3e2", "The colour of sunlight.", modes=OVER_TIME, group="Light")
     sun_intensity = setting(1, "Multiplies sunlight.", low=0, high=1000, slider=(0, 4), group="Light")
+    shadows = share(
+        0, "How much sunlight solids, strands, grains and liquids keep off each other.", group="Light"
+    )
     ambient = Colour(
         "#626d85", "Light from the sky, which fills the shadows.", modes=OVER_TIME, group="Light"
     )
