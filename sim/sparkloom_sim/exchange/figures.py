@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from sparkloom_sim.runtime.bands import bands_of
+from sparkloom_sim.runtime.bands import bands_of, ramps
 from sparkloom_sim.runtime.frame import Layer
 
 Floats = NDArray[np.float32]
@@ -103,7 +103,7 @@ def trail_strips(layer: Layer) -> Strips:
     lean_in, lean_out = start_slope * span - chord, chord - end_slope * span
     position = start + part * (chord + (1 - part) * (lean_in + (lean_out - lean_in) * part))
     velocity = (start_slope + (end_slope - start_slope) * part) / -params["interval"]
-    width, colour = _ramps(layer, along)
+    width, colour = ramps(layer, along)
     return Strips(
         np.full(count, len(along)),
         rows.repeat(len(along)),
@@ -120,7 +120,7 @@ def ribbon_strips(layer: Layer) -> Strips:
     counts = np.diff(np.flatnonzero(~bands.joined), prepend=-1)
     kept = np.flatnonzero((counts > 1).repeat(counts))
     rows = kept if bands.rows is None else bands.rows[kept]
-    width, colour = _ramps(layer, bands.along[kept])
+    width, colour = ramps(layer, bands.along[kept])
     return Strips(
         counts[counts > 1],
         rows,
@@ -129,9 +129,3 @@ def ribbon_strips(layer: Layer) -> Strips:
         particles.size[rows].clip(0) * width,
         particles.colour[rows] * colour,
     )
-
-
-def _ramps(layer: Layer, along: Floats) -> tuple[Floats, Floats]:
-    ramps = [*layer.params["width"], *layer.params["gradient"]]
-    values = np.array([np.interp(along, np.linspace(0, 1, len(ramp)), ramp) for ramp in ramps], np.float32)
-    return values[0].clip(0), values[1:].T

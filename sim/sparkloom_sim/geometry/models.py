@@ -9,6 +9,7 @@ from numpy.typing import ArrayLike, NDArray
 
 from sparkloom_sim.errors import EffectError
 from sparkloom_sim.geometry.assets import load_mesh
+from sparkloom_sim.geometry.skin import unit
 from sparkloom_sim.geometry.triangles import Triangles
 
 Floats = NDArray[np.float64]
@@ -42,25 +43,23 @@ def particle_model(mesh: str) -> Vertices:
         return _cube()
 
 
-def _unit(vectors: Floats) -> Floats:
-    units: Floats = vectors / np.maximum(np.linalg.norm(vectors, axis=-1, keepdims=True), 1e-30)
-    return units
-
-
 def _flat(corners: Floats) -> Vertices:
-    normals = _unit(np.cross(corners[:, 1] - corners[:, 0], corners[:, 2] - corners[:, 0]))
+    normals = unit(np.cross(corners[:, 1] - corners[:, 0], corners[:, 2] - corners[:, 0]))
     return np.column_stack([corners.reshape(-1, 3), normals.repeat(3, axis=0)]).astype(np.float32)
 
 
 @lru_cache(maxsize=16)
 def _smoothed(triangles: Triangles, *, fitted: bool) -> Vertices:
     low, high = triangles.low, triangles.high
-    vertices = _flat(
-        (triangles.corners - (low + high) / 2) / max(high - low) if fitted else triangles.corners
-    )
+    return creased((triangles.corners - (low + high) / 2) / max(high - low) if fitted else triangles.corners)
+
+
+def creased(corners: Floats) -> Vertices:
+    """Triangles, shaped (n, 3, 3), made smooth but for their sharp edges."""
+    vertices = _flat(corners)
     _, shared = np.unique(vertices[:, :3] + 0.0, axis=0, return_inverse=True)
     shared, normals = shared.ravel(), vertices[:, 3:]
-    mean = _unit(np.column_stack([np.bincount(shared, part) for part in normals.T]))[shared]
+    mean = unit(np.column_stack([np.bincount(shared, part) for part in normals.T]))[shared]
     smooth = np.sum(mean * normals, axis=1) > SHARPEST_SMOOTH
     normals[smooth] = mean[smooth]
     return vertices
@@ -88,7 +87,7 @@ def _arc(radius: float, centre: tuple[float, float], start: float, end: float, s
 
 def _straight(*points: tuple[float, float]) -> Floats:
     ends = np.array(points, float).repeat(2, axis=0)[1:-1]
-    normals = _unit((ends[1::2] - ends[::2])[:, ::-1] * (1, -1))
+    normals = unit((ends[1::2] - ends[::2])[:, ::-1] * (1, -1))
     return np.hstack([ends, normals.repeat(2, axis=0)])
 
 
@@ -118,7 +117,7 @@ def _rock() -> Vertices:
 
     ball, random = icosphere(1), np.random.default_rng(4)
     points = np.array(ball.vertices) + random.normal(0, 0.1, (len(ball.vertices), 3))
-    for normal in _unit(random.normal(size=(9, 3))):
+    for normal in unit(random.normal(size=(9, 3))):
         points -= np.maximum(points @ normal - 0.62, 0)[:, None] * normal
     return _flat((points / np.ptp(points, axis=0).max())[ball.faces])
 

@@ -1,4 +1,4 @@
-"""Which particles a Ribbons node joins."""
+"""Which particles a Ribbons node joins, and how a band's look changes along it."""
 
 from typing import NamedTuple
 
@@ -31,3 +31,10 @@ def bands_of(layer: Layer) -> Bands:
         lengths = np.diff(heads, prepend=-1)
         along = (heads.repeat(lengths) - np.arange(len(joined))) / np.maximum(lengths - 1, 1).repeat(lengths)
     return Bands(rows, joined, along.clip(0, 1).astype(np.float32))
+
+
+def ramps(layer: Layer, along: NDArray[np.float32]) -> tuple[NDArray[np.float32], NDArray[np.float32]]:
+    """What its `width` and its `gradient` multiply by, at shares of the way along."""
+    rows = [*layer.params["width"], *layer.params["gradient"]]
+    values = np.array([np.interp(along, np.linspace(0, 1, len(row)), row) for row in rows], np.float32)
+    return values[0].clip(0), values[1:].T

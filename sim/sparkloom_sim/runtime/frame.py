@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from typing import Any, NamedTuple
@@ -52,6 +53,11 @@ class Particles:
     def structure(self) -> Structure | None:
         """How they are joined, if a node such as Cloth made them."""
         return self._reader.system.structure
+
+    @property
+    def scale(self) -> float:
+        """How much larger than their structure they are, in a placed effect."""
+        return math.prod(placement.scale for placement in self._placements)
 
     @property
     def names(self) -> tuple[str, ...]:
