@@ -1,6 +1,7 @@
 """A layer as plain geometry. On the screen the shaders work this out, so the two must change together."""
 
-from typing import NamedTuple
+from collections.abc import Mapping
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -16,6 +17,11 @@ def intensities(layer: Layer) -> Floats:
     if "drawn.intensity" in layer.attributes:
         return layer.particles.attribute("drawn.intensity")
     return np.full(len(layer.particles), layer.params.get("intensity", 1), np.float32)
+
+
+def roughness(params: Mapping[str, Any]) -> float:
+    """For other tools' materials."""
+    return 1 - 0.8 * float(params["gloss"])
 
 
 def mesh_stretches(layer: Layer) -> Floats:

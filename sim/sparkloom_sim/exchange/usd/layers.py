@@ -3,7 +3,6 @@
 from collections.abc import Iterator, Mapping
 from typing import Any, ClassVar
 
-import numpy as np
 from numpy.typing import ArrayLike
 from pxr import UsdGeom
 
@@ -12,14 +11,14 @@ from sparkloom_sim.document.names import numbered
 from sparkloom_sim.exchange import figures
 from sparkloom_sim.exchange.drawn import listed
 from sparkloom_sim.exchange.usd.prims import (
+    Finish,
     Paint,
     Types,
     bind_material,
     bounds,
-    define,
     identifier,
-    set_array,
 )
+from sparkloom_sim.exchange.usd.prototypes import Prototypes
 from sparkloom_sim.geometry.models import particle_model
 from sparkloom_sim.runtime.frame import Layer
 
@@ -33,7 +32,7 @@ class LayerWriter:
 
     schema: ClassVar[Any]
 
-    def __init__(self, shape: Any, layer: Layer) -> None:
+    def __init__(self, shape: Any, layer: Layer, for_blender: bool) -> None:
         self.shape, self.prim = shape, shape.GetPrim()
 
     @classmethod
@@ -48,8 +47,8 @@ class LayerWriter:
 class _Particles(LayerWriter):
     """Each particle's id, velocity, paint, age and lifetime, and the attributes that the user named."""
 
-    def __init__(self, shape: Any, layer: Layer) -> None:
-        super().__init__(shape, layer)
+    def __init__(self, shape: Any, layer: Layer, for_blender: bool) -> None:
+        super().__init__(shape, layer, for_blender)
         self._paint, self._primvars = Paint(self.prim), {}
         primvars, particles = UsdGeom.PrimvarsAPI(self.prim), layer.particles
         named = [name for name in particles.names if name.isidentifier() and name not in SHOWN]
@@ -71,10 +70,10 @@ class _Particles(LayerWriter):
 class Points(_Particles):
     schema = UsdGeom.Points
 
-    def __init__(self, shape: Any, layer: Layer) -> None:
-        super().__init__(shape, layer)
+    def __init__(self, shape: Any, layer: Layer, for_blender: bool) -> None:
+        super().__init__(shape, layer, for_blender)
         shape.SetWidthsInterpolation("vertex")
-        bind_material(self.prim, lit=layer.params["lit"])
+        bind_material(self.prim, _see_through(layer, for_blender))
 
     @classmethod
     def lost(cls, params: Params) -> str:
@@ -89,58 +88,62 @@ class Points(_Particles):
         yield self.shape.GetExtentAttr(), bounds(position, widths / 2)
 
 
-class Instances(_Particles):
+class _Instances(_Particles):
     schema = UsdGeom.PointInstancer
+    _prototypes: Prototypes
 
-    def __init__(self, shape: Any, layer: Layer) -> None:
-        super().__init__(shape, layer)
-        stage, vertices = self.prim.GetStage(), particle_model(layer.params["mesh"])
-        points, corners = np.unique(vertices[:, :3].round(7) + 0.0, axis=0, return_inverse=True)
-        faces = corners.reshape(-1, 3)
-        has_area = (faces != np.roll(faces, 1, axis=1)).all(axis=1)
-        self._radius = np.linalg.norm(points, axis=1).max()
+    def scales(self, layer: Layer) -> figures.Floats:
+        return layer.particles.size.clip(0)[:, None].repeat(3, axis=1)
 
-        prototypes = define(UsdGeom.Scope, stage, shape.GetPath(), "Prototypes")
-        mesh = define(UsdGeom.Mesh, stage, prototypes.GetPath(), f"{self.prim.GetName()}_model")
-        mesh.CreateSubdivisionSchemeAttr("none")
-        mesh.CreateDoubleSidedAttr(True)
-        set_array(mesh.GetPointsAttr(), points)
-        set_array(mesh.GetFaceVertexCountsAttr(), np.full(has_area.sum(), 3))
-        set_array(mesh.GetFaceVertexIndicesAttr(), faces[has_area].ravel())
-        set_array(mesh.GetNormalsAttr(), vertices[has_area.repeat(3), 3:])
-        set_array(mesh.GetExtentAttr(), [points.min(axis=0), points.max(axis=0)])
-        mesh.SetNormalsInterpolation("faceVarying")
-        bind_material(mesh.GetPrim(), lit=True, roughness=1 - 0.8 * layer.params["gloss"])
-        shape.CreatePrototypesRel().AddTarget(mesh.GetPath())
+    def samples(self, layer: Layer) -> Samples:
+        yield from super().samples(layer)
+        particles, scales, shape = layer.particles, self.scales(layer), self.shape
+        yield shape.GetPositionsAttr(), particles.position
+        yield shape.GetProtoIndicesAttr(), self._prototypes.nearest(particles.colour)
+        yield shape.GetInvisibleIdsAttr(), particles.id[particles.colour[:, 3] <= 0]
+        yield shape.GetScalesAttr(), scales
+        yield shape.GetExtentAttr(), bounds(particles.position, self._prototypes.radius * scales.max(axis=1))
+
+
+class Meshes(_Instances):
+    def __init__(self, shape: Any, layer: Layer, for_blender: bool) -> None:
+        super().__init__(shape, layer, for_blender)
+        finish = Finish(True, figures.roughness(layer.params), "cutout" if for_blender else None)
+        self._prototypes = Prototypes(shape, particle_model(layer.params["mesh"]), finish)
 
     @classmethod
     def lost(cls, params: Params) -> str:
         lacking = [name for name in ("glow", "mottle") if params[name]]
         return f"its material has no {listed(lacking)}." if lacking else ""
 
+    def scales(self, layer: Layer) -> figures.Floats:
+        return super().scales(layer) * figures.mesh_stretches(layer)
+
     def samples(self, layer: Layer) -> Samples:
         yield from super().samples(layer)
-        particles = layer.particles
-        scales = figures.mesh_stretches(layer) * particles.size.clip(0)[:, None]
-        yield self.shape.GetPositionsAttr(), particles.position
-        yield self.shape.GetProtoIndicesAttr(), np.zeros(len(particles), np.int32)
         yield self.shape.GetOrientationsAttr(), figures.mesh_turns(layer)
-        yield self.shape.GetScalesAttr(), scales
-        yield self.shape.GetExtentAttr(), bounds(particles.position, self._radius * scales.max(axis=1))
+
+
+class Spheres(_Instances):
+    """Stands in for points, to which Blender gives no material."""
+
+    def __init__(self, shape: Any, layer: Layer, for_blender: bool) -> None:
+        super().__init__(shape, layer, for_blender)
+        self._prototypes = Prototypes(shape, particle_model("sphere"), _see_through(layer, for_blender))
 
 
 class Curves(LayerWriter):
     schema = UsdGeom.BasisCurves
 
-    def __init__(self, shape: Any, layer: Layer) -> None:
-        super().__init__(shape, layer)
+    def __init__(self, shape: Any, layer: Layer, for_blender: bool) -> None:
+        super().__init__(shape, layer, for_blender)
         shape.CreateTypeAttr("linear")
         shape.SetWidthsInterpolation("vertex")
         self._paint = Paint(self.prim)
         self._ids = (
             UsdGeom.PrimvarsAPI(self.prim).CreatePrimvar("particle", Types.IntArray, "vertex").GetAttr()
         )
-        bind_material(self.prim, lit=layer.params["lit"])
+        bind_material(self.prim, _see_through(layer, for_blender))
 
     @classmethod
     def lost(cls, params: Params) -> str:
@@ -157,6 +160,10 @@ class Curves(LayerWriter):
         yield from self._paint.samples(strips.colour, figures.intensities(layer)[strips.rows])
 
 
+def _see_through(layer: Layer, for_blender: bool) -> Finish:
+    return Finish(layer.params["lit"], 1, "cutout" if for_blender else "blended")
+
+
 def _without(shapes: str, params: Params, lacking: list[str]) -> str:
     lacking = [
         *["texture"] * (params["texture"] != "disc"),
@@ -171,7 +178,8 @@ WRITERS: dict[str, type[LayerWriter]] = {
     "sprites": Points,
     "points": Points,
     "streaks": Points,
-    "meshes": Instances,
+    "meshes": Meshes,
     "trails": Curves,
     "ribbons": Curves,
 }
+FOR_BLENDER = {type: Spheres if writer is Points else writer for type, writer in WRITERS.items()}

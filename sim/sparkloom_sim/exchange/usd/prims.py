@@ -1,7 +1,7 @@
 """What the writers share: names, time samples and materials."""
 
 import re
-from typing import Any
+from typing import Any, Literal, NamedTuple
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
@@ -59,17 +59,24 @@ class Paint:
         ]
 
 
-def bind_material(prim: Any, *, lit: bool, roughness: float = 1.0) -> None:
-    """A surface that shows `Paint`: as what it reflects if `lit`, or else as its own light."""
-    stage = prim.GetStage()
-    root = stage.GetDefaultPrim().GetPath()
-    path = root.AppendPath(f"Materials/Lit_{round(100 * roughness)}" if lit else "Materials/Glowing")
+class Finish(NamedTuple):
+    """A material that shows `Paint`. Blender takes blended opacity for glass, and blends a cutout."""
+
+    lit: bool  # or else the colour is its own light
+    roughness: float
+    opacity: Literal["blended", "cutout"] | None
+
+
+def bind_material(prim: Any, finish: Finish) -> None:
+    stage, percent = prim.GetStage(), round(100 * finish.roughness)
+    name = f"{'Lit' if finish.opacity else 'Solid'}_{percent}" if finish.lit else "Glowing"
+    path = stage.GetDefaultPrim().GetPath().AppendPath(f"Materials/{name}")
     if not stage.GetPrimAtPath(path):
-        _define_material(stage, path, lit, round(roughness, 2))
+        _define_material(stage, path, finish)
     UsdShade.MaterialBindingAPI.Apply(prim).Bind(UsdShade.Material.Get(stage, path))
 
 
-def _define_material(stage: Any, path: Any, lit: bool, roughness: float) -> None:
+def _define_material(stage: Any, path: Any, finish: Finish) -> None:
     def shader(name: str, kind: str) -> Any:
         defined = UsdShade.Shader.Define(stage, path.AppendChild(name))
         defined.CreateIdAttr(kind)
@@ -81,11 +88,14 @@ def _define_material(stage: Any, path: Any, lit: bool, roughness: float) -> None
         return reader.CreateOutput("result", type)
 
     material, surface = UsdShade.Material.Define(stage, path), shader("Surface", "UsdPreviewSurface")
-    colour = surface.CreateInput("diffuseColor" if lit else "emissiveColor", Types.Color3f)
+    colour = surface.CreateInput("diffuseColor" if finish.lit else "emissiveColor", Types.Color3f)
     colour.ConnectToSource(reading("displayColor", Types.Float3))
-    surface.CreateInput("opacity", Types.Float).ConnectToSource(reading("displayOpacity", Types.Float))
-    surface.CreateInput("roughness", Types.Float).Set(roughness)
-    if not lit:
+    if finish.opacity == "cutout":
+        surface.CreateInput("opacityThreshold", Types.Float).Set(1e-4)
+    if finish.opacity:
+        surface.CreateInput("opacity", Types.Float).ConnectToSource(reading("displayOpacity", Types.Float))
+    surface.CreateInput("roughness", Types.Float).Set(finish.roughness)
+    if not finish.lit:
         surface.CreateInput("diffuseColor", Types.Color3f).Set((0, 0, 0))
         surface.CreateInput("ior", Types.Float).Set(1)  # reflects nothing
     material.CreateSurfaceOutput().ConnectToSource(surface.CreateOutput("surface", Types.Token))

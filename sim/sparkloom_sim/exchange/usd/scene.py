@@ -9,7 +9,7 @@ from typing import Any
 from pxr import Gf, Sdf, Usd, UsdGeom
 
 from sparkloom_sim.document import Effect
-from sparkloom_sim.exchange.usd.layers import WRITERS, LayerWriter
+from sparkloom_sim.exchange.usd.layers import FOR_BLENDER, WRITERS, LayerWriter
 from sparkloom_sim.exchange.usd.prims import define, set_array
 from sparkloom_sim.runtime.frame import Camera, Frame, Layer
 from sparkloom_sim.runtime.props import default_params
@@ -18,7 +18,9 @@ MOST_UNSAVED = 16 * 2**20  # bytes. Saving a binary layer appends its new sample
 FILM_HEIGHT, ASPECT = 0.2025, 16 / 9  # USD measures a lens in tenths of a metre
 
 
-def write_scene(effect: Effect, path: Path, numbers: range, frames: Iterable[Frame]) -> None:
+def write_scene(
+    effect: Effect, path: Path, numbers: range, frames: Iterable[Frame], for_blender: bool
+) -> None:
     file = Sdf.Layer.CreateNew(str(path))
     stage = Usd.Stage.Open(file)
     UsdGeom.SetStageMetersPerUnit(stage, 1)
@@ -34,12 +36,12 @@ def write_scene(effect: Effect, path: Path, numbers: range, frames: Iterable[Fra
     for frame in frames:
         layers, time = _layers(frame), float(frame.number)
         if frame.number == numbers[0]:
-            writers = _define_layers(stage, root, layers)
+            writers = _define_layers(stage, root, layers, for_blender)
             camera = frame.camera and define(UsdGeom.Camera, stage, root, "Camera")
         for writer, layer in zip(writers, layers, strict=True):
             unsaved += sum(set_array(attribute, values, time) for attribute, values in writer.samples(layer))
         if frame.camera:
-            _set_camera(camera, frame.camera, time)
+            _set_camera(camera, frame.camera, time, for_blender)
         if unsaved > MOST_UNSAVED and path.suffix.lower() != ".usda":
             file.Save()
             unsaved = 0
@@ -53,16 +55,16 @@ def _layers(frame: Frame) -> list[Layer]:
     return [Layer("", "sprites", default_params("sprites"), *emitter, ()) for emitter in frame.items()]
 
 
-def _define_layers(stage: Any, root: Any, layers: list[Layer]) -> list[LayerWriter]:
+def _define_layers(stage: Any, root: Any, layers: list[Layer], for_blender: bool) -> list[LayerWriter]:
     drawings, writers = Counter(layer.emitter for layer in layers), []
     for layer in layers:
         name = layer.emitter if drawings[layer.emitter] == 1 else f"{layer.emitter}_{layer.node}"
-        kind = WRITERS[layer.type]
-        writers.append(kind(define(kind.schema, stage, root, name), layer))
+        kind = (FOR_BLENDER if for_blender else WRITERS)[layer.type]
+        writers.append(kind(define(kind.schema, stage, root, name), layer, for_blender))
     return writers
 
 
-def _set_camera(prim: Any, camera: Camera, time: float) -> None:
+def _set_camera(prim: Any, camera: Camera, time: float, for_blender: bool) -> None:
     x, y, z = (eye - target + 0.0 for eye, target in zip(camera.position, camera.target, strict=True))
     pitch = Gf.Rotation((1, 0, 0), -math.degrees(math.atan2(y, math.hypot(x, z))))
     yaw = Gf.Rotation((0, 1, 0), math.degrees(math.atan2(x, z)))
@@ -72,7 +74,7 @@ def _set_camera(prim: Any, camera: Camera, time: float) -> None:
     prim.GetOrderedXformOps()[0].Set(Gf.Matrix4d(pitch * yaw, Gf.Vec3d(*camera.position)), time)
     height, distance = FILM_HEIGHT, math.hypot(x, y, z) or 1
     if camera.projection == "orthographic":
-        height = 10 * camera.height
+        height = camera.height * (1 if for_blender else 10)  # Blender reads these in metres
     prim.GetVerticalApertureAttr().Set(height, time)
     prim.GetHorizontalApertureAttr().Set(height * ASPECT, time)
     prim.GetFocalLengthAttr().Set(FILM_HEIGHT / 2 / math.tan(math.radians(camera.fov) / 2), time)

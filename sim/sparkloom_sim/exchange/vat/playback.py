@@ -5,6 +5,7 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
+from sparkloom_sim.exchange.figures import roughness
 from sparkloom_sim.exchange.vat.baking import Track
 
 _FACINGS = ("camera", "velocity", "axis", "upright")
@@ -32,7 +33,7 @@ def lacking(params: Mapping[str, Any]) -> list[str]:
 def described(track: Track) -> dict[str, Any]:
     params = track.params
     if track.type == "meshes":
-        uniforms = {"roughness": 1 - 0.8 * params["gloss"], "glow": params["glow"]}
+        uniforms = {"roughness": roughness(params), "glow": params["glow"]}
     else:
         blend = params["blend"]
         uniforms = {
