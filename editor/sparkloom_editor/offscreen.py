@@ -1,4 +1,4 @@
-"""An OpenGL context with no window, through Qt, for the systems that have no EGL."""
+"""An OpenGL context with no window, through Qt: for the editor's exports, and where there is no EGL."""
 
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -8,9 +8,8 @@ from PySide6.QtGui import QGuiApplication, QOffscreenSurface, QOpenGLContext, QS
 from sparkloom_render import GraphicsError
 
 
-@contextmanager
-def offscreen_context() -> Iterator[None]:
-    """Keeps a new OpenGL 3.3 core context current for the length of the block."""
+def offscreen_surface() -> QOffscreenSurface:
+    """Only the main thread can make one. Any thread can then draw with it."""
     if QGuiApplication.instance() is None:
         QGuiApplication([])  # PySide keeps it alive
     wanted = QSurfaceFormat()
@@ -19,11 +18,19 @@ def offscreen_context() -> Iterator[None]:
     surface = QOffscreenSurface()
     surface.setFormat(wanted)
     surface.create()
+    return surface
+
+
+@contextmanager
+def offscreen_context(surface: QOffscreenSurface | None = None) -> Iterator[None]:
+    """Keeps a new OpenGL 3.3 core context current for the length of the block."""
+    surface = surface or offscreen_surface()
     context = QOpenGLContext()
-    context.setFormat(wanted)
+    context.setFormat(surface.requestedFormat())
     if not (context.create() and context.makeCurrent(surface)):
         raise GraphicsError("Qt gave no OpenGL context to draw with.")
     try:
         yield
     finally:
         context.doneCurrent()
+        del context  # on its own thread, and not wherever an error's traceback is dropped

@@ -47,6 +47,7 @@ class User:
         self.window, self._qtbot = window, qtbot
         self.graph, self.player = window.graph, window.player
         self.history = window.document.history
+        self._dialog = None  # one that leaves the window in use, while it has the keys
 
     @property
     def effect(self):
@@ -58,10 +59,11 @@ class User:
     def wait_until(self, condition):
         self._qtbot.waitUntil(lambda: bool(condition()), timeout=PATIENCE_MS)
 
-    def take_focus(self):
+    def take_focus(self, dialog=None):
         """There is no window manager to hand the focus back after a dialog."""
-        self.window.activateWindow()
-        self.wait_until(self.window.isActiveWindow)
+        self._dialog, wanted = dialog, dialog or self.window
+        wanted.activateWindow()
+        self.wait_until(lambda: QApplication.activeWindow() is wanted)
 
     def start_with(self, effect, frame=0):
         self.window.files.adopt(effect, None)
@@ -117,7 +119,7 @@ class User:
 
     def _keyboard_target(self):
         QApplication.processEvents()
-        return QApplication.modalWindow() or self.window.windowHandle()
+        return QApplication.modalWindow() or (self._dialog or self.window).windowHandle()
 
     def press(self, *shortcuts):
         for shortcut in shortcuts:
@@ -285,6 +287,70 @@ class User:
         ruler = self.window.timeline.ruler
         self.drag(ruler, QPoint(round(ruler.x_of(start)), 16), QPoint(round(ruler.x_of(end)), 16))
         return self.shown_frame()
+
+    # The export dialog
+
+    def open_export(self, format=None):
+        self.press("Ctrl+E")
+        dialog = self.window.exports.dialog
+        self.wait_until(dialog.windowHandle().isExposed)
+        self.take_focus(dialog)
+        if format:
+            self.choose_format(format)
+        return dialog
+
+    def choose_format(self, name):
+        formats = self.window.exports.dialog.formats
+        formats.scrollToItem(formats.entries[name])
+        self.click(formats.viewport(), formats.visualItemRect(formats.entries[name]).center())
+
+    def option(self, name):
+        options = self.window.exports.dialog.options
+        rows = [section.rows for page in options.pages for section in page.sections.values()]
+        (row,) = [each[name] for each in rows if name in each]
+        for _ in range(3):
+            QApplication.processEvents()
+        options.ensureWidgetVisible(row)
+        return row
+
+    def set_options(self, **values):
+        """A switch is flipped, whatever its value."""
+        for name, text in values.items():
+            field = self.option(name).field
+            if hasattr(field, "switch"):
+                self.click(field.switch)
+            elif hasattr(field, "dropdown"):
+                self.pick(field.dropdown, text)
+            else:
+                self.fill(getattr(field, "parts", [field])[0].entry, text)
+
+    def pick(self, dropdown, text):
+        self.click(dropdown)
+        view = dropdown.view()
+        self.wait_until(view.isVisible)
+        for _ in range(dropdown.count()):
+            QTest.keyClick(view, Qt.Key.Key_Up)
+        for _ in range(dropdown.findText(text)):
+            QTest.keyClick(view, Qt.Key.Key_Down)
+        QTest.keyClick(view, Qt.Key.Key_Return)
+
+    def previewed(self):
+        dialog = self.window.exports.dialog
+        self.wait_until(lambda: dialog.is_checked and not dialog.reel.is_growing)
+        return dialog.reel
+
+    def exported(self):
+        """Waits until the export ends or has a question. Returns what it says."""
+        exports = self.window.exports
+        self.wait_until(lambda: exports.run and exports.run.state.name not in ("WORKING", "STOPPING"))
+        return exports.run.text
+
+    def export(self):
+        dialog = self.window.exports.dialog
+        self.wait_until(lambda: dialog.is_checked)
+        assert dialog.export_button.isEnabled(), dialog.status.text.text()
+        self.click(dialog.export_button)
+        return self.exported()
 
     # The viewport
 

@@ -44,6 +44,23 @@ class VectorField(TupleField):
         self.setLayout(row(*self.parts, gap=4))
 
 
+class PairField(TupleField):
+    is_wide = False
+
+    def __init__(self, scale: Scale) -> None:
+        super().__init__([NumberField(scale), NumberField(scale)])
+        layout = row(self.parts[0], label("×", "dim"), self.parts[1], gap=4)
+        layout.setStretch(0, 1)
+        layout.setStretch(2, 1)
+        self.setLayout(layout)
+
+    def _replace(self, index: int, item: Any, dragging: bool) -> None:
+        if isinstance(item, str):  # both may be typed at once, as in 1280x720
+            self.edited.emit(item, dragging)
+        else:
+            super()._replace(index, item, dragging)
+
+
 class RangeField(TupleField):
     def __init__(self, low: Field, high: Field) -> None:
         super().__init__([low, high])

@@ -5,7 +5,7 @@ from typing import Any
 
 from sparkloom_editor.inspector.assets import AssetField
 from sparkloom_editor.inspector.colours import ColourField
-from sparkloom_editor.inspector.compound import RangeField, VectorField
+from sparkloom_editor.inspector.compound import PairField, RangeField, VectorField
 from sparkloom_editor.inspector.curve import CurveCanvas
 from sparkloom_editor.inspector.field import (
     ChoiceField,
@@ -19,6 +19,7 @@ from sparkloom_editor.inspector.gradient import GradientCanvas
 from sparkloom_editor.inspector.keys import KeyframesField, PointsField
 from sparkloom_editor.inspector.numbers import NumberField, Scale
 from sparkloom_sim import params
+from sparkloom_sim.exchange.options import Pair
 from sparkloom_sim.nodes.annotations import Paragraphs
 from sparkloom_sim.params import Key, Keys, Param, Range
 
@@ -76,6 +77,10 @@ def _constant_field(param: Param[Any]) -> Field:
             return NumberField(_scale(param))
         case params.Vector():
             return VectorField(param.unit)
+        case Pair():
+            return PairField(
+                Scale(param.unit, param.low, param.high, (0, max(param.suggested) * 2), whole=True)
+            )
         case params.Colour():
             return ColourField()
         case params.Curve():

@@ -7,7 +7,7 @@ from PySide6.QtGui import QAction, QPaintEvent
 from PySide6.QtWidgets import QStackedLayout, QWidget
 
 import sparkloom_sim as sl
-from sparkloom_editor.inspector.subjects import Subject
+from sparkloom_editor.inspector.subjects import Selection
 from sparkloom_editor.ui import theme
 from sparkloom_editor.ui.widgets import (
     ElidedLabel,
@@ -57,7 +57,7 @@ class HeadingBar(QWidget):
         self._text.addWidget(self._problems)
         self.setLayout(column(top, self._text, gap=8))
 
-    def display(self, subject: Subject, problems: Sequence[sl.Diagnostic]) -> None:
+    def display(self, subject: Selection, problems: Sequence[sl.Diagnostic]) -> None:
         heading, node_ids = subject.heading(), {node.id for node in subject.nodes}
         if heading.badge is not self._tile.badge:
             self._tile.badge = heading.badge

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from functools import partial
 from typing import Any
 
-from PySide6.QtCore import QEvent, QPoint, Qt, QTimer
+from PySide6.QtCore import QEvent, Qt, QTimer
 from PySide6.QtGui import QAction, QKeyEvent, QKeySequence
 from PySide6.QtWidgets import QAbstractButton, QLayout, QPushButton, QScrollArea, QWidget
 
@@ -16,7 +16,7 @@ from sparkloom_editor.inspector.key_canvas import KeyCanvas
 from sparkloom_editor.inspector.row import ParamRow
 from sparkloom_editor.inspector.subjects import NodesSubject, Subject, subject_of
 from sparkloom_editor.ui import theme
-from sparkloom_editor.ui.widgets import column, command, commit_typing, discard, literal
+from sparkloom_editor.ui.widgets import column, command, commit_typing, discard, literal, tab_stops
 from sparkloom_sim.params import Param
 
 EDITING_KEYS = (Qt.Key.Key_Tab, Qt.Key.Key_Delete, Qt.Key.Key_Backspace)
@@ -159,13 +159,7 @@ class Inspector(QScrollArea):
                 return
 
     def focusNextPrevChild(self, forwards: bool) -> bool:
-        """Tab goes in reading order. Qt's own order is that of creation, and rows come and go."""
-        stops = [
-            each
-            for each in self.page.findChildren(QWidget)
-            if each.isVisible() and each.focusPolicy() & Qt.FocusPolicy.TabFocus
-        ]
-        stops.sort(key=lambda each: each.mapTo(self.page, QPoint()).toTuple()[::-1])
+        stops = tab_stops(self.page)
         if (current := self.focusWidget()) not in stops:
             return super().focusNextPrevChild(forwards)
         stop = stops[(stops.index(current) + (1 if forwards else -1)) % len(stops)]

@@ -2,7 +2,7 @@
 
 from collections import Counter
 from dataclasses import dataclass
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, Protocol
 
 import sparkloom_sim as sl
 from sparkloom_editor.document import Document
@@ -11,6 +11,17 @@ from sparkloom_editor.ui import theme
 from sparkloom_editor.ui.spelling import node_names, type_label
 from sparkloom_sim.document import NAME, SETTINGS
 from sparkloom_sim.params import Param
+
+
+class Subject(Protocol):
+    """What a page of rows edits."""
+
+    @property
+    def document(self) -> Document: ...
+    def params(self) -> list[Param[Any]]: ...
+    def values(self, name: str) -> list[Any]: ...
+    def link(self, name: str) -> sl.Link | None: ...
+    def set(self, label: str, name: str, value: Any, *, dragging: bool) -> None: ...
 
 
 class Heading(NamedTuple):
@@ -108,9 +119,9 @@ class EffectSubject:
         self.document.edit(label, change, dragging=dragging)
 
 
-Subject = NodesSubject | EffectSubject
+Selection = NodesSubject | EffectSubject
 
 
-def subject_of(document: Document) -> Subject:
+def subject_of(document: Document) -> Selection:
     selected = tuple(document.selected)
     return NodesSubject(document, selected) if selected else EffectSubject(document)

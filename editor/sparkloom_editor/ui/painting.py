@@ -2,7 +2,6 @@
 
 import bisect
 from collections.abc import Sequence
-from functools import cache
 from typing import Any
 
 from PySide6.QtCore import QPointF, QRectF, Qt
@@ -46,20 +45,19 @@ def sample(keys: Sequence[Key], time: float) -> list[float]:
     return [first + (last - first) * eased for first, last in ends]
 
 
-@cache
-def _chequers() -> QImage:
-    tile = QImage(12, 12, QImage.Format.Format_RGB32)
-    tile.fill(DARK_CHEQUER)
+def chequers(dark: QColor = DARK_CHEQUER, light: QColor = LIGHT_CHEQUER, side: int = 6) -> QImage:
+    tile = QImage(2 * side, 2 * side, QImage.Format.Format_RGB32)
+    tile.fill(dark)
     with QPainter(tile) as painter:
-        painter.fillRect(0, 0, 6, 6, LIGHT_CHEQUER)
-        painter.fillRect(6, 6, 6, 6, LIGHT_CHEQUER)
+        painter.fillRect(0, 0, side, side, light)
+        painter.fillRect(side, side, side, side, light)
     return tile
 
 
 def paint_swatch(painter: QPainter, box: QRectF, *layers: QBrush | QColor | QLinearGradient) -> None:
     """Paints over chequers, which show through wherever the layers are not opaque."""
     painter.setPen(Qt.PenStyle.NoPen)
-    for layer in (QBrush(_chequers()), *layers):
+    for layer in (QBrush(chequers()), *layers):
         painter.setBrush(layer)
         painter.drawRoundedRect(box, theme.RADIUS, theme.RADIUS)
 

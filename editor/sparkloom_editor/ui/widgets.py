@@ -138,6 +138,16 @@ def commit_typing(near: QWidget) -> None:
         focused.clearFocus()
 
 
+def tab_stops(panel: QWidget) -> list[QWidget]:
+    """In reading order. Qt's own order is that of creation, and rows come and go."""
+    stops = [
+        each
+        for each in panel.findChildren(QWidget)
+        if each.isVisible() and each.isEnabled() and each.focusPolicy() & Qt.FocusPolicy.TabFocus
+    ]
+    return sorted(stops, key=lambda each: each.mapTo(panel, QPoint()).toTuple()[::-1])
+
+
 def smooth_painter(widget: QWidget) -> QPainter:
     painter = QPainter(widget)
     painter.setRenderHint(QPainter.RenderHint.Antialiasing)
