@@ -8,6 +8,7 @@ import numpy as np
 from sparkloom_render.gl import GL
 from sparkloom_render.gl.target import DEPTH, INTEGERS, Target
 from sparkloom_render.scene import Scene
+from sparkloom_render.skins import FIRST_GARMENT
 from sparkloom_render.stage import Stage
 
 REACH = 6  # pixels by which a click may miss
@@ -36,6 +37,7 @@ class Picker:
         GL.glClear(GL.GL_DEPTH_BUFFER_BIT)
         GL.glEnable(GL.GL_DEPTH_TEST)
         scene.solids.draw(stage, scene.uniforms)
+        scene.liquids.draw_drops(stage, scene.uniforms)
         scene.draw_quads(stage)
         GL.glDisable(GL.GL_DEPTH_TEST)
 
@@ -45,6 +47,10 @@ class Picker:
         if not hit.any():
             return None
         number, row = pixels[hit][miss[hit].argmin(), :2].tolist()
+        if number >= FIRST_GARMENT:  # then `row` is a face
+            garment = scene.solids.skins.garments[number - FIRST_GARMENT]
+            layer = garment.layer
+            return Pick(layer.emitter, int(layer.particles.id[garment.row_near(row, stage, (x, y))]))
         run = scene.runs[number]
         return Pick(run.layer.emitter, run.particle_id(row))
 

@@ -25,12 +25,15 @@ class Quads:
         self._sorted_along: bytes | None = None
         self._order, self._batch = Table(), QuadBatch()
 
+    def __bool__(self) -> bool:
+        return any(run.quads for run in self._runs)
+
     def load(self, runs: Sequence[Run], first_settings: int) -> None:
         """The runs' settings follow one another in the table, from `first_settings`."""
         self._runs, self._first_settings, self._sorted_along = runs, first_settings, None
 
     def draw(self, stage: Stage, *defines: str, uniforms: Uniforms) -> None:
-        if not any(run.quads for run in self._runs):
+        if not self:
             return
         if any(run.params["blend"] != "additive" for run in self._runs):
             self._sort(stage.view.axes[2].astype(np.float32))
@@ -46,6 +49,10 @@ class Quads:
                 self._call(
                     stage, [run], defines, {**uniforms, "settings": run.settings, "run_number": number}
                 )
+
+    def cast(self, sun: Stage, runs: Sequence[Run], uniforms: Uniforms) -> None:
+        for run in runs:
+            self._call(sun, [run], (), {**uniforms, "settings": run.settings})
 
     def release(self) -> None:
         self._order.release()

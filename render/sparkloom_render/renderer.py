@@ -120,7 +120,7 @@ class Renderer:
     @property
     def triangles(self) -> int:
         """How many the particles of the last picture took."""
-        return 2 * sum(run.quads for run in self._scene.runs) + self._scene.solids.triangles
+        return self._scene.triangles
 
     @staticmethod
     def finish() -> None:
@@ -147,14 +147,12 @@ class Renderer:
         scene, is_overdraw = self._scene, shown.purpose == "OVERDRAW"
         scale = max(supersample, 2 if shown.picture["anti_aliasing"] == "supersample" else 1)
         stage = replace(shown, size=(shown.size[0] * scale, shown.size[1] * scale), scale=scale)
-        has_solids = bool(scene.solids) and not is_overdraw
-        if has_solids:
-            scene.solids.prepare(stage, scene.uniforms)
+        scene.prepare(stage)
         GL.glBindVertexArray(self._no_vertices)
         self._picture.begin(stage, background=background and not is_overdraw)
         if grid and not is_overdraw:
             draw_grid(stage)
-        scene.draw_quads(stage, scene.solids.overlay(stage) if has_solids else None)
+        scene.draw(stage)
         return stage
 
     def _stage(self, view: View, size: Size, purpose: str) -> Stage:

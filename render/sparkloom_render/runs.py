@@ -94,6 +94,14 @@ class Run:
         blend = self.params.get("blend")
         return float(self.params["cover"] if blend == "premultiplied" else blend != "additive")
 
+    @property
+    def is_grainy(self) -> bool:
+        """Whether it draws crisp, lit balls, which cast shadows as solids do."""
+        params = self.params
+        return bool(
+            self.quads and params["lit"] and params["blend"] == "alpha" and params["texture"] == "disc"
+        )
+
     def style(self, placement: Placement | None) -> Style:
         params = self.params
         needs = {

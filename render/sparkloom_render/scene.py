@@ -10,9 +10,12 @@ from sparkloom_render.gl import GL
 from sparkloom_render.gl.programs import Uniforms
 from sparkloom_render.gl.table import Table
 from sparkloom_render.gl.texture import Texture
+from sparkloom_render.liquid import Liquids
 from sparkloom_render.motion import Motion
 from sparkloom_render.quads import Quads
 from sparkloom_render.runs import Column, Run
+from sparkloom_render.shadows import Shadows
+from sparkloom_render.skins import SKINNED
 from sparkloom_render.solids import Solids
 from sparkloom_render.stage import Params, Stage, Unit
 from sparkloom_render.sunlight import sunlight_through
@@ -29,8 +32,10 @@ class Scene:
     def __init__(self) -> None:
         self.picture: Params = default_params("picture")
         self.lamps: Sequence[Params] = ()
-        self.runs: list[Run] = []  # quads, then meshes
-        self.solids = Solids()
+        self.runs: list[Run] = []  # quads first
+        self.solids, self.liquids = Solids(), Liquids()
+        self._shadows = Shadows()
+        self._liquid_depths: Uniforms = {}
         self._loaded: tuple[Frame | None, float, bool, Motion | None] | None = None
         self._quads, self._table, self._atlas = Quads(), Table(), Atlas()
         self._sunlight, self._world_to_sunlight = Texture(GL.GL_TEXTURE_3D), np.eye(4)
@@ -53,16 +58,21 @@ class Scene:
         )
         self.lamps = [prop.params for prop in props if prop.type == "light"][:MOST_LIGHTS]
         if frame is not None and velocities:
-            runs = [_velocity_lines(frame, emitter, share) for emitter in frame]
+            layers, runs = (), [_velocity_lines(frame, emitter, share) for emitter in frame]
         else:
-            runs = [Run(layer, share) for layer in layers]
-        quads = [run for run in runs if run.layer.type != "meshes"]
-        self.runs = quads + [run for run in runs if run.layer.type == "meshes"]
+            runs = [Run(layer, share) for layer in layers if layer.type not in SKINNED]
+        quads = [run for run in runs if run.quads_each]
+        self.runs = quads + [run for run in runs if not run.quads_each]
         if motion:
             for run in quads:
                 run.arrays["motion"] = motion.of(run)
         self._upload(quads)
-        meshes = dict(enumerate(self.runs[len(quads) :], start=len(quads)))
+        meshes, liquids = (
+            {number: run for number, run in enumerate(self.runs) if run.layer.type == type}
+            for type in ("meshes", "liquid")
+        )
+        self.liquids.load(liquids)
+        self.solids.skins.load([layer for layer in layers if layer.type in SKINNED], share)
         self.solids.load([prop.params for prop in props if issubclass(catalogue()[prop.type], Solid)], meshes)
         if any(run.params["lit"] for run in quads):
             shares, self._world_to_sunlight = sunlight_through(quads, self.picture["sun_direction"])
@@ -80,12 +90,54 @@ class Scene:
             "world_to_sunlight": self._world_to_sunlight,
         }
 
+    @property
+    def triangles(self) -> int:
+        """How many the particles take."""
+        return 2 * sum(run.quads for run in self.runs) + self.solids.triangles + self.liquids.triangles
+
+    def prepare(self, stage: Stage) -> None:
+        """Draws all that has targets of its own: shadows, solids and the surfaces of liquids."""
+        if stage.purpose != "DRAWING":
+            return
+        grains = [run for run in self.runs if run.is_grainy] if stage.sun else []
+        if stage.sun:
+            with self._shadows.casting(stage.sun):
+                self.solids.draw(stage.sun, self.uniforms, casting=True)
+                self._quads.cast(stage.sun, grains, self.uniforms)
+            self._shadows.bind()
+        if self.solids:
+            self.solids.prepare(stage, self.uniforms, grains)
+        self.liquids.prepare(stage, self.uniforms)
+        self._liquid_depths = self.liquids.front(stage) if self.liquids and self._quads else {}
+
+    def draw(self, stage: Stage) -> None:
+        """Lays all that was prepared over the picture, and the quads before and behind it."""
+        if stage.purpose == "OVERDRAW":
+            self.solids.skins.draw(stage)
+            self.liquids.draw_drops(stage, self.uniforms)
+            self.draw_quads(stage)
+            return
+        solid_depths = self.solids.overlay(stage) if self.solids else None
+        if self._liquid_depths:
+            self.draw_quads(stage, solid_depths, **self._liquid_depths, behind_liquid=True)
+        if self.liquids:
+            self.liquids.shade(stage, solid_depths)
+        self.draw_quads(stage, solid_depths, **self._liquid_depths, behind_liquid=False)
+
     def draw_quads(self, stage: Stage, solid_depths: Uniforms | None = None, **own: ArrayLike) -> None:
-        defines = ["SOLIDS"] if solid_depths else []
+        defines = ["SOLIDS"] * bool(solid_depths) + ["LIQUID"] * ("liquid_depths" in own)
         self._quads.draw(stage, *defines, uniforms={**self.uniforms, **(solid_depths or {}), **own})
 
     def release(self) -> None:
-        for owner in (self.solids, self._quads, self._table, self._atlas.texture, self._sunlight):
+        for owner in (
+            self.solids,
+            self.liquids,
+            self._shadows,
+            self._quads,
+            self._table,
+            self._atlas.texture,
+            self._sunlight,
+        ):
             owner.release()
         self._loaded, self.runs = None, []
 

@@ -1,4 +1,4 @@
-"""Draws what is opaque: scenery, visible colliders and mesh particles."""
+"""Draws what is opaque: scenery, visible colliders, mesh particles and skins."""
 
 from collections.abc import Sequence
 from typing import NamedTuple
@@ -11,6 +11,7 @@ from sparkloom_render.gl.programs import Uniforms, draw_quad
 from sparkloom_render.gl.target import DEPTH, FLOATS, LIGHT, Target
 from sparkloom_render.gl.vertices import Model
 from sparkloom_render.runs import Run
+from sparkloom_render.skins import Skins
 from sparkloom_render.stage import Params, Stage, Unit
 from sparkloom_render.view import axes_along
 from sparkloom_sim import EffectError
@@ -38,12 +39,13 @@ class Solids:
         self._models: dict[int, Model] = {}  # by the identity of their vertices
         self._scenery: list[_Piece] = []
         self._meshes: list[tuple[int, Run, Model]] = []
+        self.skins = Skins()
         self._drawn: object = None  # all that the resolved picture depends on
         self._samples = Target(LIGHT, DEPTH, samples=SAMPLES)
         self._resolved = Target(LIGHT, FLOATS)
 
     def __bool__(self) -> bool:
-        return bool(self._scenery or self._meshes)
+        return bool(self._scenery or self._meshes or self.skins.garments)
 
     def load(self, scenery: Sequence[Params], meshes: dict[int, Run]) -> None:
         """`meshes` are numbered as picking should report them."""
@@ -70,12 +72,18 @@ class Solids:
 
     @property
     def triangles(self) -> int:
-        """Of the mesh particles."""
-        return sum(run.count * len(model.vertices) // 3 for _, run, model in self._meshes)
+        """Of the particles."""
+        return self.skins.triangles + sum(
+            run.count * len(model.vertices) // 3 for _, run, model in self._meshes
+        )
 
-    def prepare(self, stage: Stage, uniforms: Uniforms) -> None:
-        """Draws into targets of its own, unless they hold this already, as they do for still scenery."""
-        wanted = stage, self._scenery, [mesh for mesh in self._meshes if mesh[1].count]
+    def prepare(self, stage: Stage, uniforms: Uniforms, casters: Sequence[Run] = ()) -> None:
+        """Draws into targets of its own, unless they hold this already, as they do for still scenery.
+
+        `casters` are what else throws shadows on them.
+        """
+        meshes = [mesh for mesh in self._meshes if mesh[1].count]
+        wanted = stage, self._scenery, meshes, self.skins.garments, casters
         if wanted == self._drawn:
             return
         self._drawn = None
@@ -104,7 +112,8 @@ class Solids:
         draw_quad()
         return {"solid_depths": depths.bind(Unit.SOLID_DEPTHS)}
 
-    def draw(self, stage: Stage, uniforms: Uniforms) -> None:
+    def draw(self, stage: Stage, uniforms: Uniforms, *, casting: bool = False) -> None:
+        """A floor or a container casts no shadow: the sun shines into it, as the eye sees into it."""
         fading = (GL.GL_SAMPLE_ALPHA_TO_COVERAGE, GL.GL_SAMPLE_ALPHA_TO_ONE)
         for switch in fading:
             GL.glEnable(switch)
@@ -117,13 +126,16 @@ class Solids:
                     GL.glEnable(GL.GL_CULL_FACE)
                 model.draw(run.count)
                 GL.glDisable(GL.GL_CULL_FACE)
+        self.skins.draw(stage)
         for switch in fading:
             GL.glDisable(switch)
         for piece in self._scenery:
-            _draw_piece(stage, piece)
+            if not (casting and (piece.is_endless or piece.params.get("container"))):
+                _draw_piece(stage, piece)
 
     def release(self) -> None:
         self.load((), {})
+        self.skins.release()
         self._samples.release()
         self._resolved.release()
 

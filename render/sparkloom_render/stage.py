@@ -1,22 +1,28 @@
 """What every pass of one picture shares."""
 
+from __future__ import annotations
+
+import math
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from enum import IntEnum
 from functools import cached_property
 from typing import Any
 
 from sparkloom_render.gl.programs import Programs, Uniforms
-from sparkloom_render.view import Size, View, axes_along
+from sparkloom_render.view import Size, View, as_point, axes_along
 from sparkloom_sim.colour import to_linear
 
 Params = Mapping[str, Any]
+SHADOW_SIDE = 1024  # pixels
+SHADOW_REACH = 1.5  # from the view's target, in distances to the picture's corner
 
 
 class Unit(IntEnum):
     """Texture units. Filling a texture uses the first, so nothing stays there."""
 
     SOURCE, SECOND_SOURCE, TABLE, ORDER, ATLAS, SOLID_DEPTHS, SUNLIGHT = range(7)
+    SHADOWS, LIQUID_DEPTHS, BEHIND = range(7, 10)
 
 
 @dataclass(frozen=True)
@@ -31,12 +37,33 @@ class Stage:
 
     def use(self, name: str, *defines: str, uniforms: Uniforms) -> None:
         """Makes a program current, with the uniforms of stage.glsl and lights.glsl set as well as its own."""
-        self.programs.use(name, (self.purpose, *defines), {**self._uniforms, **uniforms})
+        shadows = ["SHADOWS"] if self.sun else []
+        self.programs.use(name, (self.purpose, *shadows, *defines), {**self._uniforms, **uniforms})
+
+    @cached_property
+    def sun(self) -> Stage | None:
+        """What the sun sees, if there are shadows. It follows the view, so still shadows do not crawl."""
+        if self.purpose != "DRAWING" or not self.picture["shadows"]:
+            return None
+        view, side = self.view, SHADOW_SIDE * min(self.scale, 2)
+        reach = SHADOW_REACH * math.hypot(*self.size) / 2 / view.pixels_per_metre(view.target, self.size)
+        position = as_point(view.target + axes_along(self.picture["sun_direction"])[2] * reach)
+        seen = View(position, view.target, fov=90, orthographic=True)
+        return replace(self, view=seen, size=(side, side), scale=1, purpose="PICKING")
 
     @cached_property
     def _uniforms(self) -> Uniforms:
-        view, picture = self.view, self.picture
+        view, picture, sun = self.view, self.picture, self.sun
+        shadows: Uniforms = {}
+        if sun:
+            shadows = {
+                "shadows": picture["shadows"],
+                "sun_depths": Unit.SHADOWS,
+                "world_to_sun": sun.view.matrix(sun.size),
+                "shadow_texel": (1 / sun.size[0], 1 / sun.view.focal_length(sun.size)),
+            }
         return {
+            **shadows,
             "world_to_clip": view.matrix(self.size),
             "picture_size": self.size,
             "focal_length": view.focal_length(self.size),

@@ -79,4 +79,5 @@ class Target:
                 GL.glTexImage2D(texture.kind, 0, internal, width, height, 0, layout, component, None)
                 texture.set_filter(self._filter, self._filter)
             GL.glFramebufferTexture(GL.GL_FRAMEBUFFER, place, texture.name, 0)
-        GL.glDrawBuffers(len(colours), colours)
+        GL.glDrawBuffers(len(colours) or 1, colours or [GL.GL_NONE])
+        GL.glReadBuffer(colours[0] if colours else GL.GL_NONE)

@@ -1,6 +1,8 @@
-"""Vertex arrays, each with the one buffer that it draws from."""
+"""Vertex arrays, with the buffers that they draw from."""
 
 import ctypes
+from collections.abc import Sequence
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -48,3 +50,35 @@ class QuadBatch(_Vertices):
         GL.glBindVertexArray(self._array)
         indices, instances = 6 * min(quads, self.QUADS), -(-quads // self.QUADS)
         GL.glDrawElementsInstanced(GL.GL_TRIANGLES, indices, GL.GL_UNSIGNED_SHORT, None, instances)
+
+
+class Mesh:
+    """Triangles that change from frame to frame."""
+
+    def __init__(self) -> None:
+        self._array, self._buffers = int(GL.glGenVertexArrays(1)), GL.glGenBuffers(2).tolist()
+        self._indices = 0
+
+    def upload(self, attributes: Sequence[NDArray[Any]], faces: NDArray[Any]) -> None:
+        """Each attribute has a row for each corner."""
+        table = np.concatenate(attributes, axis=1, dtype=np.float32)
+        GL.glBindVertexArray(self._array)
+        bindings = GL.GL_ARRAY_BUFFER, GL.GL_ELEMENT_ARRAY_BUFFER
+        contents = np.ascontiguousarray(table), np.ascontiguousarray(faces, np.uint32)
+        for binding, buffer, content in zip(bindings, self._buffers, contents, strict=True):
+            GL.glBindBuffer(binding, buffer)
+            GL.glBufferData(binding, content.nbytes, content, GL.GL_STREAM_DRAW)
+        offset, stride = 0, 4 * table.shape[1]
+        for place, width in enumerate(attribute.shape[1] for attribute in attributes):
+            GL.glVertexAttribPointer(place, width, GL.GL_FLOAT, False, stride, ctypes.c_void_p(offset))
+            GL.glEnableVertexAttribArray(place)
+            offset += 4 * width
+        self._indices = faces.size
+
+    def draw(self, copies: int = 1) -> None:
+        GL.glBindVertexArray(self._array)
+        GL.glDrawElementsInstanced(GL.GL_TRIANGLES, self._indices, GL.GL_UNSIGNED_INT, None, copies)
+
+    def release(self) -> None:
+        GL.glDeleteVertexArrays(1, [self._array])
+        GL.glDeleteBuffers(2, self._buffers)

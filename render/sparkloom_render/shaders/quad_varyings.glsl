@@ -31,7 +31,7 @@ flat PASS vec3 tile;  // its corner and side, in texels
 #ifdef TILES_BLEND
 flat PASS vec3 next_tile;  // its corner, and its share
 #endif
-#ifdef SOLIDS
+#if defined(SOLIDS) || defined(LIQUID)
 PASS vec2 depth;  // in metres, and the depth over which it fades
 #endif
 #ifdef LIT

@@ -15,7 +15,8 @@ layout(location = 0, index = 1) out vec4 hidden;  // for each channel
 #endif
 #endif
 
-uniform sampler2D atlas, solid_depths;
+uniform sampler2D atlas, solid_depths, liquid_depths;
+uniform bool behind_liquid;  // whether to draw only what is, or only what is not
 uniform vec2 atlas_size;
 
 vec2 change_per_pixel(vec2 value) {
@@ -80,6 +81,10 @@ void main() {
     vec4 gaps = texelFetch(solid_depths, ivec2(gl_FragCoord.xy), 0) - depth.x;
     vec4 clear = clamp(gaps / depth.y + 0.5, 0.0, 1.0);
     coverage *= dot(clear * clear * (3.0 - 2.0 * clear), vec4(0.25));
+#endif
+#ifdef LIQUID
+    float dry = smoothstep(-0.5, 0.5, (texelFetch(liquid_depths, ivec2(gl_FragCoord.xy), 0).r - depth.x) / depth.y);
+    coverage *= behind_liquid ? 1.0 - dry : dry;
 #endif
 
     vec4 result = paint * texel * coverage;

@@ -72,7 +72,7 @@ uniform mat4 world_to_sunlight;
 void gather_light(Corner corner) {
     vec3 point = corner.centre + 0.5 * corner.offset;
     float sunlit = textureLod(sunlight, (world_to_sunlight * vec4(point, 1.0)).xyz, 0.0).r;
-    direct = sun_light * sunlit;
+    direct = sun_light * sunlit * unshadowed(corner.centre + sun_direction * corner.radius, sun_direction);
     ambient = ambient_light * mix(0.7, 1.0, sunlit);
     vec3 towards = sun_direction * (brightest(direct) + 1e-6), direction;
     for (int lamp = 0; lamp < lamp_count; lamp++) {
@@ -144,7 +144,7 @@ void main() {
 #ifdef TEXTURED
     choose_tiles(row);
 #endif
-#ifdef SOLIDS
+#if defined(SOLIDS) || defined(LIQUID)
     // Two pixels' grace keeps what rests on a surface in sight.
     float pixel = pixel_at(corner.centre) * pixel_scale;
     depth.x = depth_of(corner.centre + corner.offset) - 2.0 * pixel;

@@ -1,0 +1,29 @@
+in vec2 place;
+flat in vec4 drop;
+flat in vec3 colour;
+flat in int row;
+
+uniform int run_number;
+
+#ifdef PICKING
+out ivec4 identity;
+#else
+layout(location = 0) out vec4 sums;     // of thickness, field and weight; and the least depth
+layout(location = 1) out vec4 colours;  // by weight, so that the nearest drops count most
+#endif
+
+void main() {
+    float inside = 1.0 - dot(place, place), field = inside * inside;
+#if defined(OVERDRAW)
+    sums = vec4(1.0, 0.0, 0.0, 0.0);
+#else
+    if (inside <= 0.0) discard;
+#if defined(PICKING)
+    identity = ivec4(run_number, row, 0, 0);
+#else
+    float weight = drop.w * field;
+    sums = vec4(drop.z * field, field, weight, drop.x - drop.y * (sqrt(inside) - 0.2));
+    colours = vec4(colour * weight, drop.y);
+#endif
+#endif
+}
