@@ -16,6 +16,7 @@ from sparkloom_sim.expr.trace import (
     ZERO,
     Expr,
     Kind,
+    Scalar,
     clamp,
     constant,
     maximum,
@@ -71,7 +72,7 @@ class Mesh(Shape):
         )
         return low, high
 
-    def nearest(self, point: Vec3) -> Nearest:
+    def nearest(self, point: Vec3, within: Scalar = 1e16) -> Nearest:
         """A point counts as inside if it is behind the nearest triangle, so this trusts the winding."""
 
         def matters(low: Vec3, high: Vec3, best: tuple[Nearest, Expr]) -> tuple[Expr, Expr]:
@@ -86,7 +87,7 @@ class Mesh(Shape):
             tied = (found.distance <= known.distance * 1.0001) & (abs(facing) > abs(known_facing))
             return select((found.distance < known.distance * 0.9999) | tied, (found, facing), best)
 
-        (distance, normal), facing = self._walk((Nearest(traced(1e16), UP), ZERO), matters, visit)
+        (distance, normal), facing = self._walk((Nearest(traced(within), UP), ZERO), matters, visit)
         side = select(facing < -0.3, -ONE, ONE)  # level with an open edge is beside the mesh, not behind it
         return Nearest(distance * side, normal * side)
 

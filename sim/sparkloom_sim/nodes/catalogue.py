@@ -14,6 +14,7 @@ _BUILT_IN = (
     "forces",
     "fields",
     "gravitation",
+    "contacts",
     "colliders",
     "life",
     "attributes",

@@ -6,7 +6,7 @@ from collections.abc import Hashable, Sequence
 from typing import TYPE_CHECKING, Any, ClassVar, NamedTuple
 
 from sparkloom_sim.expr.trace import Expr
-from sparkloom_sim.expr.vectors import Value
+from sparkloom_sim.expr.vectors import ORIGIN, Value
 from sparkloom_sim.nodes.declaration import Family, NodeType
 from sparkloom_sim.nodes.particle import Hull
 from sparkloom_sim.nodes.roles import Constraint, Push
@@ -21,6 +21,11 @@ class Surroundings(NamedTuple):
 
     colliders: Sequence[Collider]
     pushes: Sequence[Push]
+
+    @property
+    def pull(self) -> Expr:
+        """How hard forces would accelerate the particle from rest."""
+        return sum((push.at(ORIGIN) for push in self.pushes), ORIGIN).length()
 
 
 class Interaction(NodeType):

@@ -18,7 +18,6 @@ from sparkloom_sim.solvers.operator import Floats, Ints
 _SLICES = 4  # in the length of one radius
 _SLICES_FOR_EACH = 16  # the most that the table has for each point
 _MARGIN = 1.001  # of a tube over the radius, for rounding
-_TUBES = ((0, 0), (-1, 0), (1, 0), (0, -1), (0, 1), (-1, -1), (1, 1), (1, -1), (-1, 1))  # nearest first
 
 
 class Neighbours(NamedTuple):
@@ -48,22 +47,25 @@ def find_neighbours(
     A list stops at `cap`, so a pile of points costs no more than its size. Only then may one point list
     another that does not list it. `reuse` is an earlier result, whose memory this one may take over.
     """
-    places = np.ascontiguousarray(places, np.float32)
-    count, scale = places.shape[1], 1 / (max(float(radius), 1e-18) * _MARGIN)
-    shape = count, cap + WIDTH
-    found = Neighbours(
-        np.empty(count, np.int32),
-        np.zeros((3, count + WIDTH), np.float32),
-        np.empty(count, np.int32),
-        reuse.lists if reuse and reuse.lists.shape == shape else np.empty(shape, np.int32),
-    )
-    if count:
-        grid = _fit_grid(places, scale)
-        starts = np.zeros(grid.size + 2, np.int32)
-        _sort(places, grid, np.empty(count, np.int32), starts, found.order, found.places)
-        squared = np.float32(min(float(radius), 1e18) ** 2)
-        in_parallel(threads, count, 1024, _search, grid, starts, squared, *found[1:])
-    return found
+    grid, starts, order, ranked = _sorted(places, radius)
+    shape = len(order), cap + WIDTH
+    lists = reuse.lists if reuse and reuse.lists.shape == shape else np.empty(shape, np.int32)
+    counts, squared = np.empty_like(order), np.float32(min(float(radius), 1e18) ** 2)
+    in_parallel(threads, len(order), 1024, _list_neighbours, grid, starts, ranked, squared, counts, lists)
+    return Neighbours(order, ranked, counts, lists)
+
+
+def find_overlaps(centres: Floats, radii: Floats, cap: int) -> Ints:
+    """(m, 2): each pair of balls that overlap, once. Their sizes may differ widely.
+
+    A ball of the usual size looks at no more than `cap` others, and a larger one at more.
+    """
+    if not len(radii):
+        return np.empty((0, 2), np.int32)
+    usual = max(float(np.quantile(radii[:: (len(radii) // 256) | 1], 0.7, method="higher")), 1e-18)
+    grid, starts, order, ranked = _sorted(centres, 2 * usual)
+    pairs, near = np.empty((len(order) * cap, 2), np.int32), np.empty(len(order) + WIDTH, np.int32)
+    return pairs[: _list_overlaps(grid, starts, ranked, order, radii[order], cap, near, pairs)]
 
 
 class _Grid(NamedTuple):
@@ -74,6 +76,16 @@ class _Grid(NamedTuple):
     tube: int  # slices in a tube
     layer: int  # in all the tubes that have the same z
     size: int  # in the table
+
+
+def _sorted(places: Floats, radius: float) -> tuple[_Grid, Ints, Ints, Floats]:
+    """The grid, the first rank in each of its slices, the order, and the places by rank."""
+    places, count = np.ascontiguousarray(places, np.float32), places.shape[1]
+    order, ranked = np.empty(count, np.int32), np.zeros((3, count + WIDTH), np.float32)
+    grid = _fit_grid(places if count else ranked, 1 / (max(float(radius), 1e-18) * _MARGIN))
+    starts = np.zeros(grid.size + 2, np.int32)
+    _sort(places, grid, np.empty_like(order), starts, order, ranked)
+    return grid, starts, order, ranked
 
 
 def _fit_grid(places: Floats, scale: float) -> _Grid:
@@ -130,43 +142,89 @@ def _sort(places: Floats, grid: _Grid, slices: Ints, starts: Ints, order: Ints, 
             ranked[axis, rank] = places[axis, point]
 
 
-@native
+@inline
+def _scan(
+    places: Floats, one: int, other: int, past: int, squared: float, near: Ints, end: int, full: int
+) -> int:
+    """Appends the ranks from `other` to `past` that are near `one`, until `end` reaches `full`."""
+    stride = places.shape[1]
+    x, y, z = places[0, one], places[1, one], places[2, one]
+    while other < past and end < full:
+        dx, dy = load(places, other) - x, load(places, stride + other) - y
+        dz = load(places, 2 * stride + other) - z
+        bits = bits_below(dx * dx + dy * dy + dz * dz, squared) & ((1 << min(past - other, WIDTH)) - 1)
+        end = append_lanes(near, end, bits & ~(1 << min((one - other) & 0xFFFFFFFF, WIDTH)), other)
+        other += WIDTH
+    return end
+
+
+@inline
 def _search(
-    first: int,
-    past: int,
-    grid: _Grid,
-    starts: Ints,
-    squared: float,
-    places: Floats,
-    counts: Ints,
-    lists: Ints,
-) -> None:
-    stride, cap = places.shape[1], lists.shape[1] - WIDTH
-    for one in range(first, past):
-        x, y, z = places[0, one], places[1, one], places[2, one]
-        home, part_x, part_y, part_z = _locate(grid, x, y, z)
-        start = end = one * lists.shape[1]
-        for up, back in _TUBES:
-            gap_y, gap_z = up * (max(up, 0) - part_y), back * (max(back, 0) - part_z)
-            left = 1 - gap_y * gap_y - gap_z * gap_z
+    grid: _Grid, starts: Ints, places: Floats, one: int, squared: float, near: Ints, end: int, full: int
+) -> int:
+    """The same, for all the ranks in the tubes that the radius reaches, nearest first."""
+    home, part_x, part_y, part_z = _locate(grid, places[0, one], places[1, one], places[2, one])
+    radius = np.sqrt(squared) * grid.scale * (1 + _MARGIN) / 2
+    tubes = 2 * int(min(radius, 1e6)) + 3
+    wraps = (
+        (tubes + 1) * _SLICES > grid.tube or tubes * grid.tube > grid.layer or tubes * grid.layer > grid.size
+    )
+    if wraps:  # far enough to meet itself
+        return _scan(places, one, 0, np.intp(starts[-1]), squared, near, end, full)
+    for layer in range(tubes):
+        back = (layer >> 1) ^ -(layer & 1)
+        gap_z = max(back - part_z, part_z - back - 1, 0.0)
+        for tube in range(tubes):
+            up = (tube >> 1) ^ -(tube & 1)
+            gap_y = max(up - part_y, part_y - up - 1, 0.0)
+            left = radius * radius - gap_y * gap_y - gap_z * gap_z
             if left <= 0:
                 continue
             reach = np.sqrt(left) * _SLICES
             behind = int(reach - part_x + 1)
             low = _wrapped(home + up * grid.tube + back * grid.layer - behind, grid.size)
             high = low + behind + int(reach + part_x) + 1
-            while True:
-                other, last = np.intp(starts[low]), np.intp(starts[min(high, grid.size)])
-                while other < last and end - start < cap:
-                    dx, dy = load(places, other) - x, load(places, stride + other) - y
-                    dz = load(places, 2 * stride + other) - z
-                    near = bits_below(dx * dx + dy * dy + dz * dz, squared)
-                    near &= (1 << min(last - other, WIDTH)) - 1
-                    near &= ~(1 << min((one - other) & 0xFFFFFFFF, WIDTH))
-                    end = append_lanes(lists, end, near, other)
-                    other += WIDTH
-                if high <= grid.size:
-                    break
+            while high > 0:
+                first, past = np.intp(starts[low]), np.intp(starts[min(high, grid.size)])
+                end = _scan(places, one, first, past, squared, near, end, full)
                 low, high = 0, high - grid.size
-        counts[one] = min(end - start, cap)
+    return end
+
+
+@native
+def _list_neighbours(
+    first: int,
+    past: int,
+    grid: _Grid,
+    starts: Ints,
+    places: Floats,
+    squared: float,
+    counts: Ints,
+    lists: Ints,
+) -> None:
+    cap = lists.shape[1] - WIDTH
+    for one in range(first, past):
+        start = one * lists.shape[1]
+        counts[one] = min(_search(grid, starts, places, one, squared, lists, start, start + cap) - start, cap)
         append_lanes(lists, start + counts[one], 0, one)
+
+
+@native
+def _list_overlaps(
+    grid: _Grid, starts: Ints, places: Floats, order: Ints, radii: Floats, cap: int, near: Ints, pairs: Ints
+) -> int:
+    """The larger of two balls finds the smaller."""
+    count = 0
+    for one in range(len(order)):
+        radius = radii[one]
+        most = min(cap * max(2.0 * radius * grid.scale, 1.0) ** 3, len(order), len(pairs) - count)
+        diameter = radius + radius
+        found = _search(grid, starts, places, one, diameter * diameter, near, 0, int(most))
+        for index in range(min(found, int(most))):
+            other = near[index]
+            dx, dy = places[0, one] - places[0, other], places[1, one] - places[1, other]
+            dz, reach = places[2, one] - places[2, other], radius + radii[other]
+            is_larger = (radii[other] < radius) | ((radii[other] == radius) & (other < one))
+            pairs[count, 0], pairs[count, 1] = order[one], order[other]
+            count += is_larger & (dx * dx + dy * dy + dz * dz < reach * reach)
+    return count

@@ -1,0 +1,83 @@
+"""Particles that collide with each other."""
+
+from __future__ import annotations
+
+from sparkloom_sim.expr.trace import ZERO, Expr, maximum
+from sparkloom_sim.expr.vectors import Value, Vec3
+from sparkloom_sim.nodes.declaration import PARTICLES, Port, Wire
+from sparkloom_sim.nodes.flight import Event, Flight
+from sparkloom_sim.nodes.interaction import Interaction, Surroundings
+from sparkloom_sim.nodes.particle import Hull
+from sparkloom_sim.nodes.roles import Watcher
+from sparkloom_sim.nodes.walls import walls_near
+from sparkloom_sim.params import Number
+from sparkloom_sim.solvers import touching
+from sparkloom_sim.solvers.operator import Operator
+
+
+def contact_values(
+    surroundings: Surroundings, radius: Expr, friction: Expr, restitution: Expr = ZERO
+) -> dict[str, Value]:
+    """What `solvers.contacts.Contacts` needs for each step. Its node keeps `touching.MEMORIES`."""
+    return {"radius": radius, "friction": friction, "restitution": restitution, "pull": surroundings.pull}
+
+
+class ParticleCollision(Interaction, Watcher):
+    """Particles bounce off each other and stack, as balls."""
+
+    type = "particle_collision"
+    synonyms = ("balls", "marbles", "billiards", "self-collision", "spheres", "pile")
+    outputs = (PARTICLES, Port("on_hit", Wire.EVENTS, "For each of two that collide, at most once a step."))
+    projects = True
+    memories_kept = touching.MEMORIES
+
+    radius = Number(0.5, "Of each ball, as a share of its size.", unit="× size", low=0, slider=(0, 1))
+    restitution = Number(0.5, "The share of their closing speed that two particles keep.", low=0, high=1)
+    friction = Number(0.2, "Between particles. More holds a steeper pile.", low=0, slider=(0, 1.5))
+    hit_speed = Number(0.3, "A slower impact is no event.", unit="m/s", low=0, slider=(0, 5))
+
+    @property
+    def ball_radius(self) -> Expr:
+        return maximum(self.particle.size * self.radius, 0)
+
+    def hull(self) -> Hull:
+        return self.particle.hull._replace(radius=self.ball_radius)
+
+    def for_step(self, surroundings: Surroundings) -> dict[str, Value]:
+        return contact_values(surroundings, self.ball_radius, self.friction, self.restitution)
+
+    def for_substep(self, surroundings: Surroundings) -> dict[str, Value]:
+        walls = walls_near(surroundings.colliders, self.ball_radius * (2 * touching.NEAR))
+        return {
+            f"{name} {number}": getattr(wall, name.removeprefix("wall "))
+            for number, wall in enumerate(walls)
+            for name in touching.WALL
+        }
+
+    def watch(self, flight: Flight, until: Expr) -> None:
+        def event() -> Event:
+            particle = flight.at(elapsed, Vec3(*where[:3]), flight.stored.velocity)
+            return Event(particle, elapsed, Vec3(*where[3:]))
+
+        speed, elapsed, *where = (flight.recall(self.id, name) for name in touching.HIT)
+        flight.fire(self.id, "on_hit", (speed > self.hit_speed) & (elapsed <= until), event)
+
+    @staticmethod
+    def operator(settings: None) -> Operator:
+        from sparkloom_sim.solvers.contacts import Contacts
+
+        return Contacts()
+
+
+class Sand(ParticleCollision):
+    """Grains that pour, and come to rest in a heap."""
+
+    type = "sand"
+    synonyms = ("granular", "grains", "gravel", "heap", "pile", "hourglass")
+
+    radius = ParticleCollision.radius.changed()
+    restitution = ParticleCollision.restitution.changed(default=0)
+    friction = ParticleCollision.friction.changed(default=0.6)
+
+    def hull(self) -> Hull:
+        return Hull(self.ball_radius, self.restitution)

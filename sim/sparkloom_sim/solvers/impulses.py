@@ -1,0 +1,339 @@
+"""The native loops of the contact solver."""
+
+from __future__ import annotations
+
+from typing import Any, TypeAlias
+
+import numpy as np
+from numpy.typing import NDArray
+
+from sparkloom_sim.solvers.native import inline, native
+from sparkloom_sim.solvers.operator import Floats, Ints
+from sparkloom_sim.solvers.touching import NEAR, SLOTS
+
+Records: TypeAlias = NDArray[Any]
+_Vector: TypeAlias = tuple[Any, Any, Any]
+
+
+def _record(vectors: str, numbers: str, *others: Any) -> np.dtype[Any]:
+    floats = [(name, np.float32, 3) for name in vectors.split()] + [
+        (name, np.float32) for name in numbers.split()
+    ]
+    return np.dtype([*floats, *others], align=True)
+
+
+# A ball ends the substep at `position + velocity × duration + shift`.
+BALL = _record(
+    "velocity shift position paired_at from_walls", "inverse_mass radius friction restitution pull room key"
+)
+PAIR = _record("force", "", ("ends", np.int32, 2))  # on the first end
+TOUCH = _record(
+    "normal impulse",
+    "least_speed mass friction gap slop",
+    ("one", np.uint32),
+    ("other", np.uint32),
+    ("pair", np.uint32),
+)
+SUPPORT = _record("normal velocity", "least_speed friction gap", ("ball", np.uint32))
+
+_ZERO, _HALF, _ONE, _TINY = np.float32([0, 0.5, 1, 1e-30])
+_NEAR = np.float32(NEAR)
+_SLOP = np.float32(0.02)  # of a radius: the overlap that is left alone, and the gap that is kept from walls
+_RELIEF = np.float32(0.4)  # the share of a greater overlap that one substep takes out
+_SLOWEST_IMPACT = np.float32(4)  # times the speed that forces give in a substep
+_STRIKES, _SWEEPS = 8, 2
+
+
+@inline
+def _get(field: Any) -> _Vector:
+    return field[0], field[1], field[2]
+
+
+@inline
+def _put(field: Any, a: _Vector) -> None:
+    field[0], field[1], field[2] = a
+
+
+@inline
+def _column(columns: Floats, row: int) -> _Vector:
+    return columns[0, row], columns[1, row], columns[2, row]
+
+
+@inline
+def _dot(a: _Vector, b: _Vector) -> Any:
+    return a[0] * b[0] + a[1] * b[1] + a[2] * b[2]
+
+
+@inline
+def _times(a: _Vector, factor: Any) -> _Vector:
+    return a[0] * factor, a[1] * factor, a[2] * factor
+
+
+@inline
+def _less(a: _Vector, b: _Vector) -> _Vector:
+    return a[0] - b[0], a[1] - b[1], a[2] - b[2]
+
+
+@inline
+def _plus(a: _Vector, b: _Vector, factor: Any) -> _Vector:
+    return a[0] + b[0] * factor, a[1] + b[1] * factor, a[2] + b[2] * factor
+
+
+@inline
+def _add(field: Any, b: _Vector, factor: Any) -> None:
+    _put(field, _plus(_get(field), b, factor))
+
+
+@inline
+def _allowed(wanted: _Vector, normal: _Vector, more: Any, friction: Any) -> _Vector:
+    """The part of an impulse, with `more` along the normal, that a contact can give: Coulomb's cone."""
+    along = _dot(wanted, normal)
+    across, pressing = _plus(wanted, normal, -along), max(along + more, _ZERO)
+    held = min(friction * pressing / np.sqrt(_dot(across, across) + _TINY), _ONE)
+    return _plus(_times(across, held), normal, pressing)
+
+
+@native
+def read(
+    rows: Ints,
+    start: Floats,
+    free: Floats,
+    end: Floats,
+    end_velocity: Floats,
+    inverse_mass: Floats,
+    balls: Records,
+    duration: Any,
+) -> bool:
+    """Returns whether a ball will leave the room that its pairs were found for."""
+    strayed, rate = False, _ONE / duration
+    for index in range(len(rows)):
+        ball, row = balls[index], rows[index]
+        _put(ball.position, _column(start, row))
+        _put(
+            ball.velocity,
+            _plus(_column(end_velocity, row), _less(_column(end, row), _column(free, row)), rate),
+        )
+        _put(ball.shift, (_ZERO, _ZERO, _ZERO))
+        ball.inverse_mass = inverse_mass[row]
+        moved = _less(_column(end, row), _get(ball.paired_at))
+        strayed |= (_dot(moved, moved) > ball.room * ball.room) & (ball.radius > 0)
+    return strayed
+
+
+@native
+def write(rows: Ints, free: Floats, end: Floats, end_velocity: Floats, balls: Records, duration: Any) -> None:
+    rate = _ONE / duration
+    for index in range(len(rows)):
+        ball, row = balls[index], rows[index]
+        for axis in range(3):
+            before = end[axis, row]
+            change = ball.velocity[axis] - (end_velocity[axis, row] + (before - free[axis, row]) * rate)
+            end[axis, row] = before + (change * duration + ball.shift[axis])
+            end_velocity[axis, row] += change - (end[axis, row] - before) * rate
+
+
+@native
+def find_supports(
+    rows: Ints,
+    gap: Floats,
+    normal: Floats,
+    velocity: Floats,
+    friction: Floats,
+    balls: Records,
+    supports: Records,
+    count: int,
+    duration: Any,
+) -> int:
+    """Appends the balls that lie on a wall. An impact is left to the collider, for its bounce and event."""
+    for index in range(len(rows)):
+        ball, row = balls[index], rows[index]
+        if gap[row] >= ball.radius * _NEAR or ball.inverse_mass == 0:
+            continue
+        closing = _dot(_less(_column(velocity, row), _get(ball.velocity)), _column(normal, row))
+        if closing > _SLOWEST_IMPACT * ball.pull * duration:
+            continue
+        support = supports[count]
+        _put(support.normal, _column(normal, row))
+        _put(support.velocity, _column(velocity, row))
+        support.gap = gap[row] - ball.radius * _SLOP
+        support.least_speed = min(-support.gap, _ZERO) / duration
+        support.ball, support.friction = index, friction[row]
+        count += 1
+    return count
+
+
+@inline
+def _note_hit(hit: Floats, speed: Any, time: Any, place: _Vector, normal: _Vector) -> None:
+    if speed > hit[0]:
+        hit[0], hit[1] = speed, time
+        hit[2], hit[3], hit[4] = place
+        hit[5], hit[6], hit[7] = normal
+
+
+@native
+def strike(balls: Records, pairs: Records, hits: Floats, elapsed: Any, duration: Any) -> None:
+    """Each impact keeps momentum and adds no energy. One may lead to another, as in Newton's cradle."""
+    for _ in range(_STRIKES):
+        bounces = 0
+        for index in range(len(pairs)):
+            pair = pairs[index]
+            one, other = balls[np.uint32(pair.ends[0])], balls[np.uint32(pair.ends[1])]
+            velocity = _less(_get(one.velocity), _get(other.velocity))
+            slowest, squared = (
+                _SLOWEST_IMPACT * max(one.pull, other.pull) * duration,
+                _dot(velocity, velocity),
+            )
+            if squared <= slowest * slowest or _dot(_get(pair.force), _get(pair.force)) > 0:
+                continue
+            apart = _less(_get(one.position), _get(other.position))
+            apart = _plus(apart, _less(_get(one.shift), _get(other.shift)), _ONE)
+            reach, nearing = one.radius + other.radius, -_dot(apart, velocity)
+            clear = _dot(apart, apart) - reach * reach
+            spare = nearing * nearing - squared * clear
+            time = max(clear, _ZERO) / (nearing + np.sqrt(max(spare, _ZERO)))
+            if (
+                (nearing <= 0)
+                | (spare <= 0)
+                | (time > duration)
+                | (one.inverse_mass + other.inverse_mass == 0)
+            ):
+                continue
+            apart = _plus(apart, velocity, time)
+            normal = _times(apart, _ONE / np.sqrt(_dot(apart, apart) + _TINY))
+            closing = -_dot(velocity, normal)
+            if closing <= slowest:
+                continue
+            if clear > -reach * reach * _HALF:  # those that were born inside each other did not meet
+                place = _plus(_plus(_get(one.position), _get(one.velocity), time), normal, -one.radius)
+                _note_hit(hits[pair.ends[0]], closing, elapsed + time, place, normal)
+                _note_hit(hits[pair.ends[1]], closing, elapsed + time, place, _times(normal, -_ONE))
+            restitution, friction = one.restitution + other.restitution, one.friction + other.friction
+            change = _allowed(
+                _times(velocity, -_ONE), normal, closing * restitution * _HALF, friction * _HALF
+            )
+            change = _times(change, _ONE / (one.inverse_mass + other.inverse_mass))
+            _add(one.velocity, change, one.inverse_mass)
+            _add(other.velocity, change, -other.inverse_mass)
+            _add(one.shift, change, -one.inverse_mass * time)
+            _add(other.shift, change, other.inverse_mass * time)
+            bounces += restitution > _HALF
+        if not bounces:
+            break
+
+
+@inline
+def _any_direction(number: int) -> _Vector:
+    bits = (number + 1) * 0x9E3779B1
+    bits = (bits ^ (bits >> 15)) * 0x85EBCA6B >> 8
+    x, y, z = np.float32(bits & 255), np.float32(bits >> 8 & 255), np.float32(bits >> 16 & 255)
+    return _plus((x, y, z), (_ONE, _ONE, _ONE), np.float32(-127.5))
+
+
+@inline
+def _find_touches(balls: Records, pairs: Records, touches: Records, duration: Any) -> int:
+    count = 0
+    for index in range(len(pairs)):
+        pair = pairs[index]
+        one, other = balls[np.uint32(pair.ends[0])], balls[np.uint32(pair.ends[1])]
+        apart, reach = _less(_get(one.position), _get(other.position)), one.radius + other.radius
+        near = reach + min(one.radius, other.radius) * _NEAR
+        touches[count].pair = index
+        is_near = (_dot(apart, apart) < near * near) & (one.inverse_mass + other.inverse_mass > 0)
+        _put(touches[count].impulse, _times(_get(pair.force), duration))
+        _put(pair.force, (_ZERO, _ZERO, _ZERO))
+        count += is_near
+    for index in range(count):
+        touch = touches[index]
+        touch.one, touch.other = pairs[touch.pair].ends[0], pairs[touch.pair].ends[1]
+        one, other = balls[touch.one], balls[touch.other]
+        apart, reach = _less(_get(one.position), _get(other.position)), one.radius + other.radius
+        distance = np.sqrt(_dot(apart, apart))
+        touch.gap, touch.slop = distance - reach, min(one.radius, other.radius) * _SLOP
+        if distance < touch.slop * _NEAR + _TINY:
+            apart = _any_direction(index)
+            distance = np.sqrt(_dot(apart, apart))
+        _put(touch.normal, _times(apart, _ONE / distance))
+        struck = _dot(_less(_get(one.shift), _get(other.shift)), _get(touch.normal))
+        touch.least_speed = -max(max(touch.gap, _ZERO) + struck, _ZERO) / duration
+        touch.mass = _ONE / (one.inverse_mass + other.inverse_mass)
+        touch.friction = (one.friction + other.friction) * _HALF
+        _add(one.velocity, _get(touch.impulse), one.inverse_mass)
+        _add(other.velocity, _get(touch.impulse), -other.inverse_mass)
+    return count
+
+
+@inline
+def _lean(balls: Records, supports: Records, undo: bool) -> None:
+    """Solves each ball's walls afresh, so they need no memory."""
+    last = -1
+    for index in range(len(supports)):
+        support = supports[index]
+        ball = balls[support.ball]
+        given = ball.from_walls
+        if support.ball != last:
+            _add(ball.velocity, _get(given), -_ONE if undo else _ZERO)
+            _put(given, (_ZERO, _ZERO, _ZERO))
+            last = support.ball
+        wanted = _less(_get(support.velocity), _get(ball.velocity))
+        change = _allowed(wanted, _get(support.normal), support.least_speed, support.friction)
+        _add(ball.velocity, change, _ONE)
+        _add(given, change, _ONE)
+
+
+@native
+def hold(balls: Records, pairs: Records, touches: Records, supports: Records, duration: Any) -> None:
+    count = _find_touches(balls, pairs, touches, duration)
+    for sweep in range(_SWEEPS + 1):
+        for index in range(count if sweep else 0):
+            touch = touches[index]
+            one, other, before = balls[touch.one], balls[touch.other], _get(touch.impulse)
+            wanted = _plus(before, _less(_get(other.velocity), _get(one.velocity)), touch.mass)
+            impulse = _allowed(wanted, _get(touch.normal), touch.least_speed * touch.mass, touch.friction)
+            _put(touch.impulse, impulse)
+            _add(one.velocity, _less(impulse, before), one.inverse_mass)
+            _add(other.velocity, _less(impulse, before), -other.inverse_mass)
+        _lean(balls, supports, sweep > 0)
+    for index in range(count):
+        touch = touches[index]
+        _put(pairs[touch.pair].force, _times(_get(touch.impulse), _ONE / duration))
+        if touch.gap < -touch.slop:
+            one, other, normal = balls[touch.one], balls[touch.other], _get(touch.normal)
+            moved = _less(_get(one.shift), _get(other.shift))
+            moved = _plus(moved, _less(_get(one.velocity), _get(other.velocity)), duration)
+            relief = max(-touch.gap - touch.slop - _dot(moved, normal), _ZERO) * _RELIEF * touch.mass
+            _add(one.shift, normal, relief * one.inverse_mass)
+            _add(other.shift, normal, -relief * other.inverse_mass)
+    for index in range(len(supports)):
+        support = supports[index]
+        ball, normal = balls[support.ball], _get(support.normal)
+        moved = _plus(_get(ball.shift), _less(_get(ball.velocity), _get(support.velocity)), duration)
+        _add(ball.shift, normal, max(-support.gap - _dot(moved, normal), _ZERO))
+
+
+@native
+def remember(balls: Records, pairs: Records, loads: Floats) -> None:
+    """Puts each pair's force in a free slot of either ball, with the other's key."""
+    for index in range(len(loads)):
+        for column in range(4 * SLOTS):
+            loads[index, column] = 0
+    for index in range(len(pairs)):
+        force = _get(pairs[index].force)
+        for attempt in range(2 * SLOTS if _dot(force, force) > 0 else 0):
+            side, slot = attempt & 1, 4 * (attempt >> 1)
+            one, other = pairs[index].ends[side], pairs[index].ends[1 - side]
+            if loads[one, slot] == 0:
+                loads[one, slot] = balls[other].key
+                for axis in range(3):
+                    loads[one, slot + 1 + axis] = force[axis] * (1 - 2 * side)
+                break
+
+
+@native
+def recall(balls: Records, pairs: Records, loads: Floats) -> None:
+    for index in range(len(pairs)):
+        for side in range(2):
+            one, key = pairs[index].ends[side], balls[pairs[index].ends[1 - side]].key
+            for slot in range(0, 4 * SLOTS, 4):
+                if loads[one, slot] == key:
+                    for axis in range(3):
+                        pairs[index].force[axis] = loads[one, slot + 1 + axis] * (1 - 2 * side)
