@@ -5,6 +5,7 @@ import os
 import signal
 import subprocess
 import sys
+import time
 from pathlib import Path
 
 import pytest
@@ -44,6 +45,14 @@ def test_anything_but_a_command_opens_the_editor(sparkloom, monkeypatch, line, o
     assert [call[:2] for call in calls] == [opened]
 
 
+def test_a_mistyped_command_is_put_right_unless_a_file_has_that_name(sparkloom, monkeypatch):
+    status, _, err = sparkloom("rendr puff.json -o a.png")
+    assert status == 2 and "Did you mean 'render'?" in err
+    monkeypatch.setattr("sparkloom_editor.app.run", lambda *call: 7)
+    Path("rendr").touch()
+    assert sparkloom("rendr").status == 7
+
+
 def test_help_lists_the_commands_and_presets(sparkloom):
     status, out, _ = sparkloom("--help")
     assert status == 0
@@ -51,13 +60,18 @@ def test_help_lists_the_commands_and_presets(sparkloom):
 
 
 @pytest.mark.parametrize(
-    ("line", "unused"), [("check puff.json", "OpenGL"), ("render puff.json -o a.png --size 8x8", "PySide6")]
+    ("line", "unused"),
+    [
+        ("check puff.json", "OpenGL av OpenEXR pxr tqdm"),
+        ("export puff.json -o a.csv", "OpenGL av OpenEXR pxr PySide6"),
+        ("render puff.json -o a.png --size 8x8", "av OpenEXR pxr PySide6"),
+    ],
 )
 def test_commands_need_no_display_and_load_only_what_they_use(line, unused):
     process = start(line, python=["-X", "importtime"])
     _, imports = process.communicate()
     assert process.returncode == 0
-    assert "sparkloom_sim" in imports and unused not in imports
+    assert "sparkloom_sim" in imports.split() and not {*unused.split()} & {*imports.split()}
 
 
 @pytest.mark.parametrize(
@@ -70,13 +84,15 @@ def test_missing_or_old_opengl_gives_a_sentence_on_what_to_do(environment):
     assert "install or update your graphics driver" in err and "Traceback" not in err
 
 
-def test_ctrl_c_ends_a_render_cleanly(puff):
-    sl.save(puff.with_node("idle", "gravity"), "idle.json")
-    process = start("render idle.json -o ####.png --frames 0-99999 --size 8x8")
-    assert "warning" in process.stderr.readline()  # so the command is under way
-    process.send_signal(signal.SIGINT)
+@pytest.mark.parametrize(("stop", "output"), [(signal.SIGINT, "a.webp"), (signal.SIGTERM, "a.mp4")])
+def test_ctrl_c_or_a_farm_manager_ends_a_render_cleanly(stop, output):
+    process = start(f"render puff.json -o {output} --frames 0-999999 --size 8x8")
+    while process.poll() is None and not list(Path().glob(".*.part*")):
+        time.sleep(0.01)
+    process.send_signal(stop)
     assert process.communicate(timeout=30) == ("", "Interrupted.\n")
     assert process.returncode == 130
+    assert list(Path().iterdir()) == [Path("puff.json")]
 
 
 def test_ctrl_c_inside_a_foreign_call_is_still_an_interruption(sparkloom, monkeypatch):

@@ -73,6 +73,12 @@ def test_opaque_formats(sparkloom, extension):
     assert np.abs(pixels("a.png").astype(int) - pixels(f"a.{extension}")).mean() < 2
 
 
+def test_a_flipbook_is_implied_by_its_flag_and_leaves_the_effect_alone(sparkloom, puff):
+    outcome = sparkloom(f"{RENDER} -o puff.png --flipbook 3x2 --alpha black --motion-vectors")
+    assert outcome == (0, "Wrote puff.png, puff.sheet.json, puff_motion.png\n", "")
+    assert pixels("puff.png").shape == (96, 192, 3) and sl.load("puff.json") == puff
+
+
 def test_a_preset_is_drawn_through_its_camera_at_a_moment_with_particles(sparkloom):
     status, out, err = sparkloom("render sparks -o out.png --size 160x90")
     assert (status, err) == (0, "")
@@ -99,6 +105,16 @@ def test_a_preset_is_drawn_through_its_camera_at_a_moment_with_particles(sparklo
         ("-o a.png --backend gpu", 2, "invalid choice"),
         ("-o a.doc", 1, "must end in one of .png"),
         ("-o .", 1, "must end in one of .png"),
+        ("-o a.csv", 1, "For .csv, use `sparkloom export`"),
+        ("-o a.png --format movie", 2, "invalid choice"),
+        ("-o a.png --format gif", 1, "must end in one of .gif"),
+        ("-o a.png --padding 3", 2, "--padding is not for the image format, only for: flipbook"),
+        ("-o a.png --shutter 1", 2, "--shutter needs --motion-blur"),
+        ("-o a.png --supersample lots", 2, "expected a number"),
+        ("-o a.png --alpha strait", 2, "Did you mean 'straight'?"),
+        ("-o a.mp4 --fps nan", 2, "expected a number"),
+        ("-o a.mp4 --alpha straight", 1, "holds no alpha"),
+        ("-o puff.json/a.mp4", 1, "puff.json/a.mp4: cannot be written"),
         ("-o a.jpg --alpha straight", 1, "JPEG holds no alpha"),
         ("-o puff.json/a.png", 1, "puff.json/a.png: cannot be written"),
     ],

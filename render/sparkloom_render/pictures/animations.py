@@ -130,12 +130,6 @@ class AnimatedWebp(Animation):
         quality = self.options["quality"]
         # When it is lossless, `quality` is the effort.
         fidelity = {"lossless": True, "quality": 25} if quality == 100 else {"quality": quality}
-        reel.save(
-            files.draft(self.job.path),
-            "WEBP",
-            save_all=True,
-            duration=self.durations(1),
-            loop=FOREVER,
-            **fidelity,
-        )
+        with files.draft(self.job.path).open("wb") as stream:
+            reel.save(stream, "WEBP", save_all=True, duration=self.durations(1), loop=FOREVER, **fidelity)
         next(images, None)  # tells that the last frame is done

@@ -39,7 +39,9 @@ def save_image(pixels: NDArray[Any], path: Path, *, keep_alpha: bool) -> None:
     else:
         from PIL import Image
 
-        Image.fromarray(pixels).convert("RGBA" if keep_alpha else "RGB").save(path, kind.name, **kind.options)
+        image = Image.fromarray(pixels).convert("RGBA" if keep_alpha else "RGB")
+        with path.open("w+b") as stream:
+            image.save(stream, kind.name, **kind.options)
 
 
 def _save_exr(light: NDArray[np.float16], path: Path) -> None:

@@ -12,7 +12,7 @@ def _bayer(doublings: int) -> NDArray[np.int_]:
     return np.zeros((1, 1), int) if inner is None else np.block([[inner, inner + 2], [inner + 3, inner + 1]])
 
 
-_THRESHOLDS = (_bayer(3) * 4 + 2).astype(np.uint8)
+_THRESHOLDS = (_bayer(3) * 7 // 2 + 18).astype(np.uint8)  # the faintest glow would be only specks
 
 
 def indexed(pixels: NDArray[np.uint8], *, transparent: bool) -> Image.Image:

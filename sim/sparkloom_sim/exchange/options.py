@@ -1,10 +1,9 @@
 """The kinds of parameter that only exports have."""
 
-import math
 import re
 from typing import Any
 
-from sparkloom_sim.params.kinds import Param, parse_list, parse_number, refuse
+from sparkloom_sim.params.kinds import Param, parse_list, refuse
 
 
 class Pair(Param[tuple[int, int]]):
@@ -18,7 +17,7 @@ class Pair(Param[tuple[int, int]]):
         expected = f"two whole numbers, as in {self._example}"
         spelled = isinstance(raw, str) and re.fullmatch(" *([0-9]{1,20}) *[xX×] *([0-9]{1,20}) *", raw)
         items = map(int, spelled.groups()) if spelled else parse_list(raw, expected, (2,))
-        across, down = (parse_number(item, -math.inf, math.inf) for item in items)
-        if not all(self.low <= count <= self.high and count.is_integer() for count in (across, down)):
+        across, down = items
+        if not all(count in range(self.low, self.high + 1) for count in (across, down)):
             raise refuse(f"whole numbers from {self.low} to {self.high}", raw)
         return int(across), int(down)
