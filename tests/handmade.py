@@ -39,7 +39,7 @@ def sheet(side=5, width=8, bend=None):
     v, u = np.indices((side, side)).reshape(2, -1) / (side - 1)
     x, y = (u - 0.5) * width, (0.5 - v) * width
     corner = (np.arange(side - 1)[:, None] * side + np.arange(side - 1)).reshape(-1, 1)
-    faces = corner + (0, side, side + 1, 0, side + 1, 1)
+    faces = corner + np.array([0, side, side + 1, 0, side + 1, 1])
     return Structure(
         sites=np.float32([x, y, bend(x, y) if bend else 0 * x]).T.copy(),
         faces=np.int32(faces.reshape(-1, 3)),

@@ -73,7 +73,7 @@ class Skins:
                 defines.append(texture.upper())
             if params.get("mottle"):
                 defines.append("MOTTLED")
-            stage.use("skin", *defines, uniforms=uniforms)
+            stage.use("hair" if garment.kind == "HAIR" else "skin", *defines, uniforms=uniforms)
             if garment.kind in ("SMOOTH", "TWISTED", "CHAIN"):
                 GL.glCullFace(GL.GL_BACK)
                 GL.glEnable(GL.GL_CULL_FACE)
@@ -111,7 +111,7 @@ def _garments(layer: Layer, share: float) -> Iterator[Garment]:
 
 
 def _bands(cords: Cords) -> Skin:
-    """Two corners at each place, which skin.vert moves apart across the line of sight."""
+    """Two corners at each place, which hair.vert moves apart across the line of sight."""
     corner, starts = np.arange(len(cords.rows)).repeat(2), np.flatnonzero(cords.joined)
     side = np.tile(np.float32([-1, 1]), len(cords.rows))
     return Skin(

@@ -22,7 +22,7 @@ class Unit(IntEnum):
     """Texture units. Filling a texture uses the first, so nothing stays there."""
 
     SOURCE, SECOND_SOURCE, TABLE, ORDER, ATLAS, SOLID_DEPTHS, SUNLIGHT = range(7)
-    SHADOWS, LIQUID_DEPTHS, BEHIND = range(7, 10)
+    SHADOWS, LIQUID_DEPTHS, BEHIND, TILES = range(7, 11)
 
 
 @dataclass(frozen=True)
@@ -37,8 +37,8 @@ class Stage:
 
     def use(self, name: str, *defines: str, uniforms: Uniforms) -> None:
         """Makes a program current, with the uniforms of stage.glsl and lights.glsl set as well as its own."""
-        shadows = ["SHADOWS"] if self.sun else []
-        self.programs.use(name, (self.purpose, *shadows, *defines), {**self._uniforms, **uniforms})
+        lighting = ["SHADOWS"] * bool(self.sun) + ["LAMPS"] * bool(self.lamps)
+        self.programs.use(name, (self.purpose, *lighting, *defines), {**self._uniforms, **uniforms})
 
     @cached_property
     def sun(self) -> Stage | None:

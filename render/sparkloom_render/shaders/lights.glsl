@@ -1,5 +1,9 @@
 uniform vec3 sun_direction, sun_light, ambient_light;
+#ifdef LAMPS
 uniform int lamp_count;
+#else
+const int lamp_count = 0;  // a software driver runs a loop's body even for no turns
+#endif
 uniform vec4 lamp_places[8];  // position and radius
 uniform vec3 lamp_lights[8];
 

@@ -1,6 +1,9 @@
+// Cloth, bodies, tubes and chain links.
+
 #include "stage.glsl"
 #include "lights.glsl"
 #include "finish.glsl"
+#include "garment.glsl"
 
 in vec3 point, normal, grain_point;
 in vec4 paint;
@@ -8,13 +11,6 @@ in vec2 uv;
 
 uniform float repeat, sheen, translucency;
 uniform sampler2D source;
-uniform int run_number;
-
-#ifdef PICKING
-out ivec4 identity;
-#else
-out vec4 light;
-#endif
 
 // 1 and -1 by turns, averaged over a pixel.
 vec2 bands(vec2 at) {
@@ -37,16 +33,6 @@ vec4 pattern() {
 #endif
 }
 
-#if defined(HAIR)
-// After Kajiya and Kay: a fibre reflects light in a cone. One band comes from its skin, and one from within.
-vec3 scattered(vec3 arriving, vec3 direction, vec3 along, vec3 view, vec3 albedo) {
-    float slant = dot(along, direction), sharpness = exp2(5.0 + 4.0 * gloss);
-    vec2 off = dot(along, normalize(direction + view)) + 0.05 * grain_point.x + vec2(0.04, -0.12);
-    vec2 shine = exp2(-off * off * sharpness * vec2(1.0, 0.25));
-    float spread_out = sqrt(max(1.0 - slant * slant, 0.0));
-    return arriving * (albedo * (0.15 + 0.55 * spread_out + gloss * shine.y) + 0.45 * gloss * shine.x);
-}
-#else
 vec3 scattered(vec3 arriving, vec3 direction, vec3 facing, vec3 view, vec3 albedo) {
     vec3 sum = reflected(arriving, direction, facing, view, albedo);
 #ifdef CLOTH
@@ -56,22 +42,10 @@ vec3 scattered(vec3 arriving, vec3 direction, vec3 facing, vec3 view, vec3 albed
 #endif
     return sum;
 }
-#endif
 
 void main() {
     vec4 colour = paint * pattern();
-#if defined(PICKING)
-    if (colour.a < 0.1) discard;
-    identity = ivec4(run_number, gl_PrimitiveID, 0, 0);
-#elif defined(OVERDRAW)
-    light = vec4(1.0, 0.0, 0.0, 0.0);
-#else
     vec3 view = normalize(towards_eye(point)), albedo = colour.rgb;
-#ifdef HAIR
-    vec3 facing = unit_or(normal, eye_up), outwards = sun_direction;
-    albedo *= mix(0.6, 1.0, smoothstep(0.0, 0.4, uv.y)) * (1.0 - 0.3 * min(uv.x * uv.x, 1.0));  // roots lie in shade
-    vec3 sum = albedo * (0.9 * ambient_light + glow);
-#else
     vec3 facing = unit_or(gl_FrontFacing ? normal : -normal, view);
     vec3 outwards = dot(facing, sun_direction) < 0.0 ? -facing : facing;
 #ifdef TWISTED
@@ -87,12 +61,10 @@ void main() {
 #ifdef CLOTH
     sum += ambient_light * sqrt(albedo) * sheen * pow(max(1.0 - abs(dot(facing, view)), 1e-6), 2.0);
 #endif
-#endif
     sum += scattered(sun_light * unshadowed(point, outwards), sun_direction, facing, view, albedo);
     for (int lamp = 0; lamp < lamp_count; lamp++) {
         vec3 direction, arriving = lamp_light(lamp, point, direction);
         sum += scattered(arriving, direction, facing, view, albedo);
     }
-    light = vec4(sum, dithered(colour.a + 1e-3));
-#endif
+    give(sum, colour.a);
 }

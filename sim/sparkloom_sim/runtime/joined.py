@@ -143,7 +143,7 @@ def clothed(layer: Layer, cords: Cords) -> Skin:
 
 @lru_cache(maxsize=16)
 def _strand_layout(structure: Structure) -> tuple[Indices, Indices, Floats, Floats]:
-    """The sites of all strands, with each one's strand, share of the way along it, and metres from its root."""
+    """The sites of all strands, with each one's strand, share of the way along, and metres from the root."""
     sites, counts = _members(structure.strands), np.diff(structure.strands).ravel()
     strand, roots = np.arange(len(counts)).repeat(counts), (counts.cumsum() - counts).repeat(counts)
     along = np.where(counts[strand] > 1, (np.arange(len(sites)) - roots) / (counts[strand] - 1).clip(1), 1)
