@@ -11,9 +11,12 @@ from sparkloom_sim.nodes.declaration import Family, NodeType
 ENTRY_POINT_GROUP = "sparkloom.nodes"
 _BUILT_IN = (
     "emitter",
+    "structures",
+    "pins",
     "forces",
     "fields",
     "gravitation",
+    "fluid",
     "contacts",
     "colliders",
     "life",

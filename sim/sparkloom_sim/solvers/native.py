@@ -17,7 +17,8 @@ def native(function: F) -> F:
 
 def inline(function: F) -> F:
     """A helper for native functions. Their cache does not notice a change to one in another file."""
-    return numba.njit(forceinline=True, error_model="numpy")(function)  # type: ignore[no-any-return]
+    unwrapped = {"no_cpython_wrapper": True, "no_cfunc_wrapper": True}  # Python must not call it
+    return numba.njit(forceinline=True, error_model="numpy", **unwrapped)(function)  # type: ignore[no-any-return]
 
 
 @cache

@@ -7,6 +7,7 @@ table that fits most of the points: the rest share slices with them, and cost a 
 
 from __future__ import annotations
 
+import math
 from typing import NamedTuple
 
 import numpy as np
@@ -18,6 +19,9 @@ from sparkloom_sim.solvers.operator import Floats, Ints
 _SLICES = 4  # in the length of one radius
 _SLICES_FOR_EACH = 16  # the most that the table has for each point
 _MARGIN = 1.001  # of a tube over the radius, for rounding
+_SLACK = 1.0005  # the part of that by which a search overreaches
+_USUAL_CHUNKS = 3  # of eight candidates, in a run
+_LEAST_CHUNKS = 32  # that are looked at in a run, however low the cap
 
 
 class Neighbours(NamedTuple):
@@ -44,8 +48,8 @@ def find_neighbours(
 ) -> Neighbours:
     """Lists the points nearer than `radius` to each of the (3, n) `places`.
 
-    A list stops at `cap`, so a pile of points costs no more than its size. Only then may one point list
-    another that does not list it. `reuse` is an earlier result, whose memory this one may take over.
+    Where more than `cap` crowd together, a list is a sample of them, so a pile costs no more than its size.
+    Only there may one point list another that does not list it. `reuse` is an earlier result, whose memory this one may take over.
     """
     grid, starts, order, ranked = _sorted(places, radius)
     shape = len(order), cap + WIDTH
@@ -65,7 +69,8 @@ def find_overlaps(centres: Floats, radii: Floats, cap: int) -> Ints:
     usual = max(float(np.quantile(radii[:: (len(radii) // 256) | 1], 0.7, method="higher")), 1e-18)
     grid, starts, order, ranked = _sorted(centres, 2 * usual)
     pairs, near = np.empty((len(order) * cap, 2), np.int32), np.empty(len(order) + WIDTH, np.int32)
-    return pairs[: _list_overlaps(grid, starts, ranked, order, radii[order], cap, near, pairs)]
+    chunks = np.empty((len(order) + _LEAST_CHUNKS, 2), np.int32)
+    return pairs[: _list_overlaps(grid, starts, ranked, order, radii[order], cap, chunks, near, pairs)]
 
 
 class _Grid(NamedTuple):
@@ -143,52 +148,69 @@ def _sort(places: Floats, grid: _Grid, slices: Ints, starts: Ints, order: Ints, 
 
 
 @inline
-def _scan(
-    places: Floats, one: int, other: int, past: int, squared: float, near: Ints, end: int, full: int
-) -> int:
-    """Appends the ranks from `other` to `past` that are near `one`, until `end` reaches `full`."""
-    stride = places.shape[1]
-    x, y, z = places[0, one], places[1, one], places[2, one]
-    while other < past and end < full:
-        dx, dy = load(places, other) - x, load(places, stride + other) - y
-        dz = load(places, 2 * stride + other) - z
-        bits = bits_below(dx * dx + dy * dy + dz * dz, squared) & ((1 << min(past - other, WIDTH)) - 1)
-        end = append_lanes(near, end, bits & ~(1 << min((one - other) & 0xFFFFFFFF, WIDTH)), other)
-        other += WIDTH
-    return end
+def _add_run(chunks: Ints, count: int, first: int, past: int, most: int) -> int:
+    """Cuts a run of ranks into chunks, each a first rank and a length. Of too many, it takes an even sample."""
+    needed, at = (past - first + WIDTH - 1) >> 3, np.uintp(count)
+    for chunk in range(_USUAL_CHUNKS):  # whether needed or not: a branch here could not be predicted
+        chunks[at + np.uintp(chunk), 0] = first + chunk * WIDTH
+        chunks[at + np.uintp(chunk), 1] = past - first - chunk * WIDTH
+    if needed > _USUAL_CHUNKS:
+        taken = min(needed, most)
+        for chunk in range(taken):
+            start = first + (chunk if taken == needed else chunk * needed // taken) * WIDTH
+            chunks[count + chunk, 0], chunks[count + chunk, 1] = start, past - start
+        return count + taken
+    return count + needed
 
 
 @inline
-def _search(
-    grid: _Grid, starts: Ints, places: Floats, one: int, squared: float, near: Ints, end: int, full: int
+def _candidates(
+    grid: _Grid, starts: Ints, places: Floats, one: int, radius: float, tubes: int, chunks: Ints, most: int
 ) -> int:
-    """The same, for all the ranks in the tubes that the radius reaches, nearest first."""
+    """Lists the chunks of the square of `tubes` round a rank that a radius, in tubes, may reach."""
     home, part_x, part_y, part_z = _locate(grid, places[0, one], places[1, one], places[2, one])
-    radius = np.sqrt(squared) * grid.scale * (1 + _MARGIN) / 2
-    tubes = 2 * int(min(radius, 1e6)) + 3
-    wraps = (
-        (tubes + 1) * _SLICES > grid.tube or tubes * grid.tube > grid.layer or tubes * grid.layer > grid.size
-    )
-    if wraps:  # far enough to meet itself
-        return _scan(places, one, 0, np.intp(starts[-1]), squared, near, end, full)
-    for layer in range(tubes):
-        back = (layer >> 1) ^ -(layer & 1)
-        gap_z = max(back - part_z, part_z - back - 1, 0.0)
-        for tube in range(tubes):
-            up = (tube >> 1) ^ -(tube & 1)
-            gap_y = max(up - part_y, part_y - up - 1, 0.0)
+    count = 0
+    for back in range(-(tubes >> 1), (tubes >> 1) + 1):
+        gap_z = back - part_z if back > 0 else part_z - back - 1 if back < 0 else 0.0
+        for up in range(-(tubes >> 1), (tubes >> 1) + 1):
+            gap_y = up - part_y if up > 0 else part_y - up - 1 if up < 0 else 0.0
             left = radius * radius - gap_y * gap_y - gap_z * gap_z
-            if left <= 0:
-                continue
-            reach = np.sqrt(left) * _SLICES
-            behind = int(reach - part_x + 1)
+            reach = np.sqrt(np.float32(abs(left) * _SLICES**2))
+            behind = int(reach + (1 - part_x))
             low = _wrapped(home + up * grid.tube + back * grid.layer - behind, grid.size)
-            high = low + behind + int(reach + part_x) + 1
-            while high > 0:
-                first, past = np.intp(starts[low]), np.intp(starts[min(high, grid.size)])
-                end = _scan(places, one, first, past, squared, near, end, full)
-                low, high = 0, high - grid.size
-    return end
+            high = low + (behind + int(reach + part_x) + 1) * (left > 0)
+            if high > grid.size:
+                count = _add_run(chunks, count, 0, np.intp(starts[high - grid.size]), most)
+                high = grid.size
+            count = _add_run(chunks, count, starts[np.uintp(low)], starts[np.uintp(high)], most)
+    return count
+
+
+@inline
+def _sift(
+    places: Floats, one: int, squared: float, chunks: Ints, count: int, near: Ints, start: int, cap: int
+) -> int:
+    """Writes the candidates that are near, from `start` on, and returns how many."""
+    stride, x, y, z = places.shape[1], places[0, one], places[1, one], places[2, one]
+    chunk, step = 0, 1
+    while True:
+        end = start
+        for _ in range(count):
+            other, length = np.intp(chunks[np.uintp(chunk), 0]), np.intp(chunks[np.uintp(chunk), 1])
+            dx, dy = load(places, other) - x, load(places, stride + other) - y
+            dz = load(places, 2 * stride + other) - z
+            bits = bits_below(dx * dx + dy * dy + dz * dz, squared) & ((1 << min(length, WIDTH)) - 1)
+            end = append_lanes(near, end, bits & ~(1 << min((one - other) & 0xFFFFFFFF, WIDTH)), other)
+            if end > start + cap:
+                break
+            chunk += step
+            chunk -= count * (chunk >= count)
+        if end <= start + cap or step > 1 or count < 3:
+            return min(end - start, cap)
+        # Too many: start again in a scattered order, so that those that fit lie on all sides.
+        chunk, step = one % count, max(count * 5 // 8, 2)
+        while math.gcd(step, count) > 1:
+            step += 1
 
 
 @native
@@ -203,28 +225,42 @@ def _list_neighbours(
     lists: Ints,
 ) -> None:
     cap = lists.shape[1] - WIDTH
+    most = max(cap, _LEAST_CHUNKS)
+    chunks = np.empty((11 * most, 2), np.int32)
     for one in range(first, past):
-        start = one * lists.shape[1]
-        counts[one] = min(_search(grid, starts, places, one, squared, lists, start, start + cap) - start, cap)
-        append_lanes(lists, start + counts[one], 0, one)
+        count = _candidates(grid, starts, places, one, 1.0, 3, chunks, most)
+        counts[one] = _sift(places, one, squared, chunks, count, lists, one * lists.shape[1], cap)
+        append_lanes(lists, one * lists.shape[1] + counts[one], 0, one)
 
 
 @native
 def _list_overlaps(
-    grid: _Grid, starts: Ints, places: Floats, order: Ints, radii: Floats, cap: int, near: Ints, pairs: Ints
+    grid: _Grid,
+    starts: Ints,
+    places: Floats,
+    order: Ints,
+    radii: Floats,
+    cap: int,
+    chunks: Ints,
+    near: Ints,
+    pairs: Ints,
 ) -> int:
     """The larger of two balls finds the smaller."""
     count = 0
     for one in range(len(order)):
         radius = radii[one]
-        most = min(cap * max(2.0 * radius * grid.scale, 1.0) ** 3, len(order), len(pairs) - count)
-        diameter = radius + radius
-        found = _search(grid, starts, places, one, diameter * diameter, near, 0, int(most))
-        for index in range(min(found, int(most))):
+        diameter, reach = radius + radius, 2.0 * radius * grid.scale * _SLACK
+        most = int(min(cap * max(reach * reach * reach, 1.0), len(order), len(pairs) - count))
+        tubes = 2 * int(min(reach, 1e4)) + 3
+        if min(grid.tube // _SLICES, grid.layer // grid.tube, grid.size // grid.layer) > tubes:
+            listed = _candidates(grid, starts, places, one, reach, tubes, chunks, max(most, _LEAST_CHUNKS))
+        else:  # it would wrap round and meet itself
+            listed = _add_run(chunks, 0, 0, len(order), len(order))
+        for index in range(_sift(places, one, diameter * diameter, chunks, listed, near, 0, most)):
             other = near[index]
             dx, dy = places[0, one] - places[0, other], places[1, one] - places[1, other]
-            dz, reach = places[2, one] - places[2, other], radius + radii[other]
+            dz, both = places[2, one] - places[2, other], radius + radii[other]
             is_larger = (radii[other] < radius) | ((radii[other] == radius) & (other < one))
             pairs[count, 0], pairs[count, 1] = order[one], order[other]
-            count += is_larger & (dx * dx + dy * dy + dz * dz < reach * reach)
+            count += is_larger & (dx * dx + dy * dy + dz * dz < both * both)
     return count
