@@ -24,6 +24,7 @@ STORED = (
     "birth_position",
     "lifetime",
     "mass",
+    "share",
     "weight",
     "size",
     "colour",

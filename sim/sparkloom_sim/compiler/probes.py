@@ -63,10 +63,11 @@ class Probes:
         """The nodes that push a particle, and a kernel that gives each one's force in newtons."""
         particle = self.stream.modified(self.stored)
         forces = {
-            node: push.at(particle.velocity) * particle.mass for node, push in pushes(self.stream, particle)
+            node: push.at(particle.velocity) * particle.own_mass
+            for node, push in pushes(self.stream, particle)
         }
         for node in self.stream.each(Interaction, particle):
-            forces[node.id] = Vec3(*[self.flight.recall(node.id, name) for name in FELT]) * particle.mass
+            forces[node.id] = Vec3(*[self.flight.recall(node.id, name) for name in FELT]) * particle.own_mass
         return list(forces), lower(
             {key: part for node, force in forces.items() for key, part in named(node, force).items()}
         )

@@ -95,7 +95,7 @@ def trace_solving(stream: Stream, flight: Flight) -> Solving:
     with tracing(Scope()) as scope:
         each_step = _traced(stream, flight.start, lambda node: node.for_step)
         each_substep = _traced(stream, flight.start, lambda node: node.for_substep)
-        opening = _onto(ENDED, traced(-1)) | _onto(_LOST, ZERO) | _onto(MASS, flight.start.mass)
+        opening = _onto(ENDED, traced(-1)) | _onto(_LOST, ZERO) | _onto(MASS, flight.start.own_mass)
         opening |= _ready(stream, flight.start, stuck_to(flight, hard_colliders(stream, flight)) > 0)
         begin = lower(opening | _columns(each_step), scope)
     with tracing(Scope()) as scope:
@@ -160,7 +160,7 @@ def _ready(stream: Stream, particle: Particle, is_still: Expr) -> dict[str, Expr
     """What operators need at the start of a substep."""
     held = reduce(or_, [holder.holds() for holder in stream.each(Holder, particle)], is_still)
     return (
-        _onto(INVERSE_MASS, choose(held, ZERO, 1 / maximum(particle.mass, 1e-9)))
+        _onto(INVERSE_MASS, choose(held, ZERO, 1 / maximum(particle.own_mass, 1e-12)))
         | _onto(ACCELERATION, ORIGIN)
         | _columns(_traced(stream, particle, lambda node: node.for_substep))
     )

@@ -167,6 +167,7 @@ def _looks(
 ) -> tuple[tuple[Look, ...], tuple[Drawing, ...]]:
     def look(seen: Particle) -> Look:
         extra: dict[str, Expr] = {"parent_emitter": layout.PARENT_EMITTER} if several_parents else {}
+        extra |= {"mass": seen.own_mass, **stream.emitter.shown(flight)}
         return {**{name: getattr(seen, name) for name in SHOWN}, **extra, **seen.custom}
 
     looks, drawings, nodes = [look(stream.modified(particle))], [], stream.nodes

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable, Mapping
 from typing import Any
 
-from sparkloom_sim.expr.trace import Expr, clamp, floor
+from sparkloom_sim.expr.trace import Expr
 from sparkloom_sim.expr.vectors import UP, Vec3
 from sparkloom_sim.geometry.picture import Picture
 from sparkloom_sim.geometry.pose import Axes
@@ -16,8 +16,8 @@ from sparkloom_sim.nodes.flight import Flight, Leg
 from sparkloom_sim.nodes.particle import Particle
 from sparkloom_sim.nodes.roles import Constraint
 from sparkloom_sim.nodes.shapes import SHAPES, Shaped
-from sparkloom_sim.nodes.sources import Cause, Source
-from sparkloom_sim.params import Choice, Colour, Number, Param, Toggle, Vector
+from sparkloom_sim.nodes.sources import Cause, Source, Traits
+from sparkloom_sim.params import Choice, Number, Param, Toggle, Vector
 
 _ONLY_UNTRIGGERED = frozenset({"rate", "variance", "per_metre", "repeat", "fill"})
 _ONLY_TRIGGERED = frozenset({"chance", "inherit_colour", "inherit_size"})
@@ -87,37 +87,7 @@ class _Launch(NodeType):
     )
 
 
-class _Traits(NodeType):
-    lifetime = Number(2, "How long it lives.", unit="s", low=0, slider=(0, 10), group="Particle")
-    size = Number(0.1, "Its width.", unit="m", low=0, slider=(0, 1), group="Particle")
-    colour = Colour("#ffffff", "Its colour.", group="Particle")
-    opacity = Number(1, "Multiplies the colour's alpha.", low=0, high=1, group="Particle")
-    mass = Number(
-        1,
-        "Heavier particles feel drag and springs less.",
-        unit="kg",
-        low=1e-6,
-        slider=(0.01, 10),
-        group="Particle",
-    )
-    weight = Number(
-        1, "Multiplies gravity. Below zero, it rises.", low=-1e6, slider=(-2, 2), group="Particle"
-    )
-    start_rotation = Number(
-        0, "Its rotation at birth.", unit="°", low=-1e6, high=1e6, slider=(-180, 180), group="Particle"
-    )
-    spin = Number(
-        0, "How fast it rotates.", unit="°/s", low=-1e6, high=1e6, slider=(-720, 720), group="Particle"
-    )
-    owner = Number(
-        0,
-        "A tag of your own, for wired maths and exports.",
-        low=-1e6,
-        high=1e6,
-        slider=(0, 10),
-        whole=True,
-        group="Particle",
-    )
+class _Traits(Traits):
     chance = Number(1, "The share of events that make particles.", low=0, high=1, group="Trigger")
     inherit_colour = Toggle(False, "Multiplies the colour by the parent's at the event.", group="Trigger")
     inherit_size = Toggle(False, "Makes the size a multiple of the parent's at the event.", group="Trigger")
@@ -233,16 +203,7 @@ class Emitter(Emission, _Traits, _Launch, _Place, Timing, Source, Constraint):
             )  # a parent that faded out has visible children
         if cause and self.inherit_size:
             size = size * cause.parent.size
-        return self.particle.replace(
-            lifetime=self.lifetime,
-            size=size,
-            colour=colour.with_alpha(clamp(colour.alpha * self.opacity)),
-            mass=self.mass,
-            weight=self.weight,
-            rotation=self.start_rotation,
-            spin=self.spin,
-            owner=floor(self.owner + 0.5),
-        )
+        return self.with_traits(colour, size)
 
     def _launch(self, cause: Cause | None, axes: Axes, shape_normal: Vec3, gravity: Vec3) -> Vec3:
         speed = self.speed

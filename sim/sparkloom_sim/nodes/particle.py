@@ -87,6 +87,7 @@ class Particle:
     velocity: Vec3 = ORIGIN
     birth_position: Vec3 = ORIGIN
     mass: Expr = ONE
+    share: Expr = ONE  # of `mass` that is its own. In a structure, masses and forces are those of the whole
     weight: Expr = ONE  # multiplies gravity
     size: Expr = ONE
     colour: Rgba = field(default_factory=lambda: Rgba(1, 1, 1, 1))
@@ -105,6 +106,10 @@ class Particle:
     @property
     def speed(self) -> Expr:
         return self.velocity.length()
+
+    @property
+    def own_mass(self) -> Expr:
+        return self.mass * self.share
 
     @property
     def opacity(self) -> Expr:

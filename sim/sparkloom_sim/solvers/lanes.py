@@ -56,7 +56,14 @@ def _on_lanes(emit: Callable[..., Any]) -> Callable[..., Any]:
 
 
 def _define_arithmetic(operation: Any, instruction: str) -> None:
-    type_callable(operation)(lambda _: lambda left, right: _LANES if _LANES in (left, right) else None)
+    def result(left: Any, right: Any) -> Any:
+        return (
+            _LANES
+            if {kind for kind in (left, right) if not isinstance(kind, types.Number)} == {_LANES}
+            else None
+        )
+
+    type_callable(operation)(lambda _: result)
     generate = _on_lanes(lambda builder, left, right: getattr(builder, instruction)(left, right))
     for kinds in ((_Lanes, _Lanes), (_Lanes, types.Number), (types.Number, _Lanes)):
         lower_builtin(operation, *kinds)(generate)

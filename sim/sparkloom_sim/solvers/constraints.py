@@ -1,0 +1,165 @@
+"""The constraint solver: position based, with compliance and inverse masses, in one pass for each substep."""
+
+from __future__ import annotations
+
+import math
+
+import numpy as np
+
+from sparkloom_sim.geometry.structure import TORN, Structure
+from sparkloom_sim.solvers import air, chains, tearing, tethers, ties
+from sparkloom_sim.solvers.lanes import WIDTH, load
+from sparkloom_sim.solvers.method import Method
+from sparkloom_sim.solvers.native import native
+from sparkloom_sim.solvers.operator import Floats, Ints, Operator, Swarm
+from sparkloom_sim.solvers.triples import gather_points, load_triple, scatter, store_triple, triple
+
+STANDARD_GRAVITY = 9.81  # under which a bending length is measured
+_GUIDES = 256  # particles whose mean velocity stands for a whole structure's
+_NOTHING = np.empty(0, np.float32)
+
+
+class Constraints(Operator):
+    """Holds together the structure of the source that names it.
+
+    It reads the value `solver_rate` and, where the node gives them, `damping`, `stiffness`,
+    `shear_stiffness`, `bend_length`, `strength` (with the memories `torn` and `tore`) and `air_drag` (with
+    `wind`). What it keeps between steps follows from the living, the torn and the held alone, and is made
+    again when they change.
+    """
+
+    def __init__(self, method: Method) -> None:
+        self.method = method
+        self._bundles: chains.Bundles | None = None
+        self._ids = self._torn = self._held = np.empty(0)
+
+    def begin(self, swarm: Swarm) -> int:
+        self.swarm = swarm
+        ((emitter, self.span),) = swarm.spans.items()
+        self.structure: Structure = swarm.structures[emitter]
+        self._refresh()
+        mass = swarm.mass[self.span].sum(dtype=np.float64) / self._living_share
+        self._rigidity = float(mass * STANDARD_GRAVITY * self.number("bend_length", 0) ** 3)
+        self._pulls = np.zeros(len(self._chains.points), np.float32) if len(self._torn) else _NOTHING
+        self._substeps = 0
+        if "wind" in swarm.values:
+            _read_points(self.points, self._numbers, self.span.start, swarm.position, swarm.inverse_mass)
+        return substeps_at(self.number("solver_rate"), swarm)
+
+    def number(self, name: str, otherwise: float = math.inf) -> float:
+        """A value that the whole structure shares."""
+        values = self.swarm.values
+        return float(values[name][self.span.start]) if name in values else otherwise
+
+    def accelerate(self, duration: float) -> None:
+        swarm, first = self.swarm, self.span.start
+        if damping := self.number("damping", 0):
+            rate = damping / (1 + damping * duration)
+            _damp(first, len(self._numbers), self._guides, rate, swarm.velocity, swarm.acceleration)
+        if drag := self.number("air_drag", 0):
+            moving = swarm.values["wind"], swarm.velocity, swarm.inverse_mass, swarm.acceleration
+            air.blow(self.points, self._sails, drag * air.AIR_DENSITY / 2, duration, first, *moving)
+
+    def project(self, duration: float) -> None:
+        swarm, first = self.swarm, self.span.start
+        _read_points(self.points, self._numbers, first, swarm.end_position, swarm.inverse_mass)
+        self.solve(duration)
+        _write_points(self.points, self._numbers, first, swarm.end_position)
+        self._substeps += 1
+
+    def solve(self, duration: float) -> None:
+        """Corrects `points`: for each living particle, a row of its position and its inverse mass."""
+        squared = duration * duration
+        stretch, shear = (1 / (self.number(name) * squared) for name in ("stiffness", "shear_stiffness"))
+        if self._tethers:
+            tethers.solve_tethers(self.points, self._numbers, self._tethers)
+        if len(self._ties.gives):
+            compliance = 1 / max(self._rigidity * squared, 1e-24)
+            ties.solve_ties(self.points, self._ties, compliance, self.method.tie_passes)
+        if len(self._chains.points):
+            chains.solve_chains(
+                self.points,
+                self._chains,
+                stretch,
+                shear,
+                self._rigidity * squared,
+                self._pulls,
+                self._scratch,
+            )
+
+    def finish(self) -> None:
+        if not len(self._torn):
+            return
+        assert self._bundles
+        structure, values = self.structure, self.swarm.values
+        loads = self._pulls / self._toughness * np.float32(self._substeps / self.swarm.step_length**2)
+        limits = self.number("strength"), self.number("shear_stiffness")
+        links = tearing.tearing(structure, self._bundles, loads, *limits)
+        rows = self.left.rows[structure.links[links, 0]] + self.span.start
+        values["tore"][self.span] = 0
+        values["tore"][rows] = 1
+        np.add.at(values[TORN], rows, structure.torn_bits[links])
+
+    def _refresh(self) -> None:
+        swarm, structure = self.swarm, self.structure
+        ids, held = swarm.id[self.span], swarm.inverse_mass[self.span] == 0
+        torn = swarm.values[TORN][self.span] if TORN in swarm.values else _NOTHING
+        if not (np.array_equal(ids, self._ids) and np.array_equal(torn, self._torn)):
+            self._ids, self._torn, self._held = ids.copy(), torn.copy(), np.empty(0)
+            self.left = structure.remains(ids, torn)
+            self.rejoin()
+        if not np.array_equal(held, self._held):
+            self._held, self._tethers = held, None
+            guides = np.flatnonzero(held if held.any() else ~held)
+            self._guides = guides[:: len(guides) // _GUIDES | 1]
+            if self.method.tethered and held.any():
+                size = len(self._numbers)
+                self._tethers = tethers.tethered(structure, self.left, held, size, convex=self.method.convex)
+
+    def rejoin(self) -> None:
+        """Prepares for what is `left` of the structure."""
+        structure, left, size = self.structure, self.left, -(-len(self._ids) // WIDTH) * WIDTH
+        if self._bundles is None:
+            self._bundles = chains.bundled(structure)
+            self._scratch = chains.scratch_for(self._bundles)
+        self.points, self._numbers = np.zeros((size + 1, 4), np.float32), np.arange(size, dtype=np.int32)
+        self._chains = chains.whole_chains(structure, self._bundles, left, spare=size)
+        self._ties = ties.whole_ties(structure, left)
+        self._living_share = structure.site_shares[left.rows >= 0].sum(dtype=np.float64)
+        if "wind" in self.swarm.values:
+            self._sails = air.sails(structure, left, size)
+        if len(self._torn):
+            self._toughness = tearing.toughness(structure, self._bundles, left)
+
+
+def substeps_at(rate: float, swarm: Swarm) -> int:
+    return math.ceil(rate * swarm.step_length - 1e-3)
+
+
+@native
+def _read_points(points: Floats, numbers: Ints, first: int, places: Floats, inverse_mass: Floats) -> None:
+    for at in range(0, len(numbers), WIDTH):
+        scatter(points, numbers, at, load_triple(places, first + at), load(inverse_mass, first + at))
+
+
+@native
+def _write_points(points: Floats, numbers: Ints, first: int, places: Floats) -> None:
+    for at in range(0, len(numbers), WIDTH):
+        store_triple(places, first + at, gather_points(points, numbers, at)[0])
+
+
+@native
+def _damp(first: int, size: int, guides: Ints, rate: float, velocity: Floats, acceleration: Floats) -> None:
+    """Towards the velocity of the pins, or else of the whole, so that a fall is no slower."""
+    x = y = z = 0.0
+    for guide in guides:
+        x, y, z = (
+            x + velocity[0, first + guide],
+            y + velocity[1, first + guide],
+            z + velocity[2, first + guide],
+        )
+    mean = triple(x, y, z) * (1 / len(guides))
+    for row in range(first, first + size, WIDTH):
+        store_triple(
+            acceleration, row, load_triple(acceleration, row) + (mean - load_triple(velocity, row)) * rate
+        )

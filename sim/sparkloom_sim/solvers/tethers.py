@@ -1,0 +1,71 @@
+"""Keeps each point within reach of its nearest pin, which so takes the weight of a whole sheet at once."""
+
+from __future__ import annotations
+
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from sparkloom_sim.geometry.structure import Remains, Structure
+from sparkloom_sim.solvers.lanes import WIDTH, if_below, larger, load, root
+from sparkloom_sim.solvers.native import native
+from sparkloom_sim.solvers.operator import Floats, Ints
+from sparkloom_sim.solvers.triples import dot, gather_points, scatter
+
+_OUT_OF_REACH = 1e18
+
+
+class Tethers(NamedTuple):
+    anchors: Ints  # for each point
+    reaches: Floats
+
+
+def tethered(
+    structure: Structure, left: Remains, held: NDArray[np.bool_], size: int, *, convex: bool
+) -> Tethers:
+    """For `size` points. A reach is measured along links, unless a straight line stays in the material."""
+    ends = left.rows[structure.links[left.links]]
+    tails, heads, lengths = ends.ravel(), ends[:, ::-1].ravel(), structure.lengths[left.links].repeat(2)
+    order = np.argsort(tails, kind="stable")
+    starts = np.concatenate([[0], np.bincount(tails, minlength=len(held)).cumsum()])
+    anchors, reaches = np.arange(size, dtype=np.int32), np.full(size, _OUT_OF_REACH, np.float32)
+    reaches[: len(held)][held] = 0
+    _spread(starts, heads[order], lengths[order], anchors, reaches)
+    if convex and left.links.all():
+        reaches[: len(held)] = np.linalg.norm(structure.sites - structure.sites[anchors[: len(held)]], axis=1)
+    return Tethers(anchors, reaches)
+
+
+@native
+def _spread(starts: NDArray[np.int64], heads: Ints, lengths: Floats, anchors: Ints, reaches: Floats) -> None:
+    """Shortest paths, from a ring of the points whose reach has just shrunk."""
+    count = len(starts) - 1
+    ring, waits = np.empty(count, np.int32), np.zeros(count, np.bool_)
+    first = past = 0
+    for point in range(count):
+        if reaches[point] == 0:
+            ring[past], waits[point] = point, True
+            past += 1
+    while first < past:
+        point = ring[first % count]
+        first, waits[point] = first + 1, False
+        for arrow in range(starts[point], starts[point + 1]):
+            other, reach = heads[arrow], reaches[point] + lengths[arrow]
+            if reach < reaches[other] * 0.99999:
+                reaches[other], anchors[other] = reach, anchors[point]
+                if not waits[other]:
+                    ring[past % count], waits[other] = other, True
+                    past += 1
+
+
+@native
+def solve_tethers(points: Floats, numbers: Ints, tethers: Tethers) -> None:
+    anchors, reaches = tethers
+    for at in range(0, len(anchors), WIDTH):
+        place, light = gather_points(points, numbers, at)
+        anchor, anchor_light = gather_points(points, anchors, at)
+        gap = place - anchor
+        excess = larger(1 - load(reaches, at) / root(dot(gap, gap) + 1e-30), 0)
+        excess = if_below(0, anchor_light, 0, if_below(0, light, excess, 0))  # a pin may let go within a step
+        scatter(points, numbers, at, place - gap * excess, light)
