@@ -88,19 +88,34 @@ class Apng(Animation):
         delay, sequence = Fraction(1 / self.fps).limit_denominator(0xFFFF).as_integer_ratio(), count()
         with files.draft(self.job.path).open("wb") as stream:
             stream.write(b"\x89PNG\r\n\x1a\n")
-            for index, pixels in enumerate(frames):
-                (_, header, _), *chunks = getchunks(self.image(pixels))
+            for index, (corner, pixels) in enumerate(_changes(frames)):
+                image = self.image(pixels)
+                (_, header, _), *chunks = getchunks(image)
                 if index == 0:
                     putchunk(stream, b"IHDR", header)
                     putchunk(stream, b"acTL", struct.pack(">2I", self.count, FOREVER))
-                # Each frame fills the canvas, and replaces the last with no blending.
-                putchunk(stream, b"fcTL", struct.pack(">3I8x2H2x", next(sequence), *self.size, *delay))
+                # The two zeros at the end: it stays on the canvas, and replaces what it covers.
+                control = struct.pack(">5I2H2x", next(sequence), *image.size, *corner, *delay)
+                putchunk(stream, b"fcTL", control)
                 for data in (data for kind, data, _ in chunks if kind == b"IDAT"):
                     if index == 0:
                         putchunk(stream, b"IDAT", data)
                     else:
                         putchunk(stream, b"fdAT", struct.pack(">I", next(sequence)), data)
             putchunk(stream, b"IEND")
+
+
+def _changes(frames: Iterator[Pixels]) -> Iterator[tuple[tuple[int, int], Pixels]]:
+    """The part of each frame that differs from the one before, after its left and top."""
+    from PIL import Image
+
+    before = None
+    for pixels in frames:
+        words = pixels.view(np.uint32)[..., 0]
+        changed = np.ones(words.shape, bool) if before is None else words != before
+        left, top, right, bottom = Image.fromarray(changed).getbbox() or (0, 0, 1, 1)
+        yield (left, top), pixels[top:bottom, left:right]
+        before = words
 
 
 class AnimatedWebp(Animation):
