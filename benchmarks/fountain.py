@@ -88,8 +88,20 @@ def main() -> bool:
         row(name, *[f"{timing.median:.3g} ({timing.mean:.3g})" for timing in times[name]])
     print()
     results = []
+    ours = [timing.median for timing in times["sparkloom fused"]]
+    if {"warp", "taichi"} <= set(peers):
+        ratio = times["warp"][0].median / ours[0]
+        results.append(verdict(f"no slower than Warp at {SIZES[0]:,}", f"{ratio:.2f}x", ratio >= 1))
+        for place, alive in list(enumerate(SIZES))[1:]:
+            ratio = min(times[name][place].median for name in ("warp", "taichi")) / ours[place]
+            results.append(
+                verdict(f"2x the better of Taichi and Warp at {alive:,}", f"{ratio:.2f}x", ratio >= 2)
+            )
+    for alive, own, plain in zip(SIZES, times["sparkloom numpy"], times["numpy"], strict=True):
+        ratio = own.median / plain.median
+        results.append(verdict(f"`numpy` within 2x of plain numpy at {alive:,}", f"{ratio:.2f}x", ratio <= 2))
     for place, alive in list(enumerate(SIZES))[1:]:
-        ratio = times["numpy"][place].median / times["sparkloom fused"][place].median
+        ratio = times["numpy"][place].median / ours[place]
         results.append(verdict(f"10x plain numpy at {alive:,}", f"{ratio:.1f}x", ratio >= 10))
         memory = in_own_process(bytes_per_particle, alive)
         results.append(verdict(f"under 150 bytes a particle at {alive:,}", f"{memory:.0f}", memory < 150))

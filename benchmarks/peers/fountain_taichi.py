@@ -2,9 +2,10 @@
 
 import math
 import os
-from pathlib import Path
 
 import taichi as ti
+
+from peers.pinning import pin_workers
 
 DT, LIFE, DRAG, BOUNCE = 1 / 60, 2.0, 0.3, 0.5
 COS_CONE = math.cos(math.radians(20))
@@ -49,11 +50,7 @@ class Fountain:
 
         self.advance = advance
         self.step()
-        if hasattr(os, "sched_setaffinity"):  # one worker a core: left alone, they may share one
-            cores = sorted(os.sched_getaffinity(0))
-            workers = sorted(int(task.name) for task in Path("/proc/self/task").iterdir())[1:]
-            for place, worker in enumerate(workers):
-                os.sched_setaffinity(worker, {cores[place % len(cores)]})
+        pin_workers()
 
     def step(self):
         self.frame += 1

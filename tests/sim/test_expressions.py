@@ -160,7 +160,7 @@ def test_a_costly_loop_in_place_records_every_iteration_in_order(lanes, backend,
         start[rows] / 2.0 ** (np.arange(len(rows)) - (counts.cumsum() - counts)[rows]),
     )
     for queue in ("before", "after"):
-        assert np.array_equal(records[queue][:, 0], np.flatnonzero(start == 256))
+        assert np.array_equal(np.sort(records[queue][:, 0]), np.flatnonzero(start == 256))
 
 
 @pytest.mark.parametrize("backend", ["numpy", "fused"])

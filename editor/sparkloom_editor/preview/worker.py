@@ -139,7 +139,7 @@ class Worker(QObject):
             paths=paths,
             files=self._files,
             forces=forces,
-            counts=simulation.inspect.counts(),
+            counts=simulation.inspect.counts(simulate=False),
             answers={topic: question(simulation, frame) for topic, question in request.questions.items()},
         )
 

@@ -88,23 +88,19 @@ class Desk:
 
     def __init__(self, threads: int) -> None:
         self.threads = threads
-        self.cursor = np.zeros(8, np.int64)
-        self._allocate(0, 0)
+        self.queues = self.words = 0
+        self.reserve(0, 0)
 
     def reserve(self, queues: int, words: int) -> None:
-        if queues > self.counts.shape[1] or words > self.records.shape[1]:
-            self._allocate(max(queues + 16, self.counts.shape[1]), max(words, self.records.shape[1]))
-
-    def _allocate(self, queues: int, words: int) -> None:
-        self.counts = np.zeros((self.threads, queues), np.int64)
-        self.records = np.empty((self.threads, words), np.int32)
-        self.addresses = (
-            self.cursor.ctypes.data,
-            self.counts.ctypes.data,
-            queues,
-            self.records.ctypes.data,
-            words,
-        )
+        """For each thread, the lengths of so many queues, and so many words of their records."""
+        self.queues, self.words = max(queues, self.queues), max(words, self.words)
+        self.stride = self.queues + 16  # no two threads write to one cache line
+        tallies = np.zeros((self.threads + 1) * self.stride, np.int64)
+        # The cursor, then each thread's lengths. A memoryview reads single numbers quicker than an array.
+        self.tallies, self.zeros = tallies.data, tallies.copy().data
+        self.records = list(np.empty((self.threads, self.words), np.int32))
+        start = tallies.ctypes.data
+        self.addresses = start, start + 8 * self.stride, self.stride, self.records[0].ctypes.data, self.words
 
 
 class Crew:
@@ -126,6 +122,7 @@ class Crew:
         atexit.register(self._dismiss)  # their machine code is freed when Python ends
 
     def run(self, job: bytes, helpers: int) -> None:
+        """Returns only once no helper is still at work on the job."""
         self._wake(helpers)
         if self._lead(self._address, job):
             self._wait()

@@ -1,5 +1,6 @@
 """The `fused` back end: each kernel is one native vector loop, shared between threads."""
 
+import math
 import os
 import struct
 import threading
@@ -18,6 +19,7 @@ from sparkloom_sim.expr.program import Kernel, Program, cost, most_records
 _WORK_PER_THREAD = 400_000  # rows × instructions; with less, sharing a job costs more than it saves
 _QUEUE_ROOM = 2**16  # records that a thread gathers before it hands them over
 _pack_job = struct.Struct("".join("d" if kind == "double" else "q" for kind in JOB.values())).pack
+_Call = tuple[int, int, int, int, int, int, float]
 
 # For each column, from the last gap to the first: move the run below the gap up by the gaps passed so far.
 _CLOSE_GAPS = """
@@ -99,55 +101,56 @@ class _NativeRunner:
         ]
         self._slots = (c_int32 * len(slots))(*slots)
         self._tables = (c_void_p * len(kernel.tables))(*[table.rows.ctypes.data for table in kernel.tables])
-        self._widths = kernel.program.queue_widths
         self._rows_per_thread = _WORK_PER_THREAD // (cost(kernel.program.body) + len(kernel.outputs) + 1) + 1
+        self._shared_from = 2 * self._rows_per_thread if threads > 1 else math.inf
         records = max(1, most_records(kernel.program.body))
         self._chunk = min(LONGEST_CHUNK, _whole_vectors(_QUEUE_ROOM // records))
-        self._capacity = _QUEUE_ROOM + self._chunk * records
-        self._words = self._capacity * sum(self._widths)
+        capacity, widths = _QUEUE_ROOM + self._chunk * records, kernel.program.queue_widths
+        self._queues = [(queue, capacity * sum(widths[:queue]), width) for queue, width in enumerate(widths)]
+        self._words = capacity * sum(widths)
         function = cast(self._function, c_void_p).value  # type: ignore[arg-type]
-        self._fixed = function, addressof(self._slots), addressof(self._tables), self._capacity, _QUEUE_ROOM
+        self._fixed = function, addressof(self._slots), addressof(self._tables), capacity, _QUEUE_ROOM
 
     def __call__(
         self, source: Columns, first: int, target: Columns, to: int, count: int, step: int, shortfall: float
     ) -> Records:
-        threads = min(self._threads, count // self._rows_per_thread)
-        chunk = self._chunk if threads < 2 else min(self._chunk, _whole_vectors(count // (16 * threads)))
-        rows = source.address + 4 * first, source.stride, target.address + 4 * to, target.stride, count, chunk
+        call = (
+            source.address + 4 * first, source.stride, target.address + 4 * to, target.stride, count, step,
+            shortfall,
+        )  # fmt: skip
         # In place, begin a little early: stores that straddle cache lines are slow.
         begin = -(first % SPARE_ROWS) if source is target else 0
-        if threads < 2 or not (crew := crew_of(self._threads)).lock.acquire(blocking=False):
-            return self._run(_alone.desk, begin, count, (*rows, step, shortfall), None, 0)
+        if count < self._shared_from or not (crew := crew_of(self._threads)).lock.acquire(blocking=False):
+            return self._run(_alone.desk, begin, count, self._chunk, call, None, 0)
         try:
-            return self._run(crew.desk, begin, count, (*rows, step, shortfall), crew, threads - 1)
+            threads = min(self._threads, count // self._rows_per_thread)
+            chunk = min(self._chunk, _whole_vectors(count // (8 * threads)))
+            return self._run(crew.desk, begin, count, chunk, call, crew, threads - 1)
         finally:
             crew.lock.release()
 
     def _run(
-        self, desk: Desk, begin: int, count: int, call: tuple[float, ...], crew: Crew | None, helpers: int
+        self, desk: Desk, begin: int, count: int, chunk: int, call: _Call, crew: Crew | None, helpers: int
     ) -> Records:
-        widths, batches = self._widths, []
-        desk.reserve(len(widths), self._words)
-        job = _pack_job(*self._fixed, *desk.addresses, *call)
-        desk.cursor[0] = begin
-        while True:
-            desk.counts.fill(0)
+        if self._words > desk.words or len(self._queues) > desk.queues:
+            desk.reserve(len(self._queues), self._words)
+        job, tallies = _pack_job(*self._fixed + desk.addresses + call, chunk), desk.tallies
+        batches: dict[int, list[Words]] = {}
+        while begin < count:  # threads stop early if their queues fill
+            tallies[:] = desk.zeros
+            tallies[0] = begin
             if crew:
                 crew.run(job, helpers)
             else:
                 self._function(job, 0)
-            if not widths:
-                return {}
-            for thread, counts in enumerate(desk.counts.tolist()):
-                start = 0
-                for queue, width in enumerate(widths):
-                    if length := counts[queue] * width:
-                        batches.append(
-                            (queue, desk.records[thread, start : start + length].reshape(-1, width).copy())
-                        )
-                    start += self._capacity * width
-            if desk.cursor[0] >= count:  # otherwise, the threads stopped because their queues were full
-                return collect(self._kernel, batches) if batches else {}
+            begin, lengths = tallies[0], 0
+            for records in desk.records if self._queues else ():
+                lengths += desk.stride
+                for queue, start, width in self._queues:
+                    if length := tallies[lengths + queue]:
+                        batch = records[start : start + length * width].reshape(length, width)
+                        batches.setdefault(queue, []).append(batch.copy())
+        return collect(self._kernel, batches) if batches else {}
 
 
 def _whole_vectors(rows: int) -> int:

@@ -1,6 +1,6 @@
 """What the runtime asks of a back end, and the storage that they share."""
 
-from collections.abc import Hashable, Sequence
+from collections.abc import Hashable, Mapping, Sequence
 from typing import Protocol, TypeAlias
 
 import numpy as np
@@ -34,7 +34,8 @@ class Runner(Protocol):
         """Runs a kernel on `count` rows from `first`, and writes its outputs from row `to`.
 
         Returns each queue that is not empty. A record is the row's offset from `first`, then its fields.
-        Records are in order of row, and one row's records are in the order that they were made.
+        Records are in order of row, and one row's records are in the order that they were made. Those
+        with no fields are in any order.
         """
         ...
 
@@ -51,14 +52,19 @@ class Backend(Protocol):
         ...
 
 
-def collect(kernel: Kernel, batches: Sequence[tuple[int, Words]]) -> Records:
-    """Joins (queue number, records) pairs into what a Runner returns."""
-    queues: dict[int, list[Words]] = {}
-    for number, batch in batches:
-        queues.setdefault(number, []).append(batch)
+def collect(kernel: Kernel, batches: Mapping[int, Sequence[Words]]) -> Records:
+    """Joins the batches of records of each numbered queue into what a Runner returns."""
     records = {}
     for number, name in enumerate(kernel.queues):
-        if parts := queues.get(number):
+        if parts := batches.get(number):
             joined = np.concatenate(parts) if len(parts) > 1 else parts[0]
-            records[name] = joined.take(joined[:, 0].argsort(kind="stable"), axis=0)
+            has_fields = joined.shape[1] > 1
+            records[name] = joined.take(stable_order(joined[:, 0]), axis=0) if has_fields else joined
     return records
+
+
+def stable_order(values: Words) -> NDArray[np.int64]:
+    """As a stable argsort, but several times quicker, because numpy sorts plain keys with vector code."""
+    keys = values.astype(np.int64) << 32 | np.arange(len(values))
+    keys.sort()
+    return keys & 0xFFFFFFFF

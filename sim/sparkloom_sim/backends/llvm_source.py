@@ -34,9 +34,9 @@ JOB = {
     "target": "ptr",
     "target_stride": "i64",
     "count": "i64",
-    "chunk": "i64",  # rows that a thread takes at a time
     "wide_step": "i64",
     "wide_shortfall": "double",
+    "chunk": "i64",  # rows that a thread takes at a time
 }
 
 _FRAME = """

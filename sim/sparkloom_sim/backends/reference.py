@@ -96,7 +96,7 @@ class _Lanes(dict[int, Any]):
 class _Call:
     def __init__(self, kernel: Kernel, inputs: list[Words], step: int, shortfall: float) -> None:
         self.kernel, self.inputs, self.step, self.shortfall = kernel, inputs, step, shortfall
-        self.batches: list[tuple[int, Words]] = []
+        self.batches: dict[int, list[Words]] = {}
 
     def run(self, block: Block, lanes: _Lanes) -> None:
         for item in block:
@@ -161,4 +161,4 @@ class _Call:
         fields = np.broadcast_arrays(
             lanes.row_numbers(), *[lanes[field].view(np.int32) for field in append.fields]
         )
-        self.batches.append((append.queue, np.stack(fields, axis=1)))
+        self.batches.setdefault(append.queue, []).append(np.stack(fields, axis=1))

@@ -59,6 +59,17 @@ class Probes:
         return lower({name: after[name] for name in self.outputs}, scope)
 
     @cached_property
+    def lifetime(self) -> Kernel | None:
+        """A particle's lifetime, before colliders shorten it. None if steps change it in other ways."""
+        if "lifetime" in self.stream.written():
+            return None
+        particle = self.stored.replace(lifetime=self.stream.born.lifetime)
+        lifetime = self.stream.modified(particle).lifetime
+        return (
+            None if self.stream.loses_life and lifetime is not particle.lifetime else lower({"s": lifetime})
+        )
+
+    @cached_property
     def forces(self) -> tuple[list[str], Kernel]:
         """The nodes that push a particle, and a kernel that gives each one's force in newtons."""
         particle = self.stream.modified(self.stored)

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 from collections.abc import Hashable, Iterable, Mapping
 from dataclasses import dataclass, field, replace
 from functools import cached_property
@@ -16,6 +17,7 @@ from sparkloom_sim.compiler.stream import Stream
 from sparkloom_sim.compiler.tracer import Tracer
 from sparkloom_sim.compiler.wiring import joined
 from sparkloom_sim.expr.analysis import columns_read
+from sparkloom_sim.expr.bounds import bounds
 from sparkloom_sim.expr.control import Scope, tracing
 from sparkloom_sim.expr.lowering import lower
 from sparkloom_sim.expr.program import Kernel
@@ -72,6 +74,12 @@ class System:
         step, spawn = self.step.rebound(bits), self.spawn.rebound(bits)
         solving, rebound = self.solving and self.solving.rebound(bits), {**self.rebound, **bits}
         return replace(self, step=step, spawn=spawn, births=births, solving=solving, rebound=rebound)
+
+    @property
+    def longest_life(self) -> float:
+        """Seconds that no particle outlives. Infinity, if that cannot be told."""
+        lifetime = self.probes.lifetime
+        return bounds(lifetime.rebound(self.rebound))[0][1] if lifetime else math.inf
 
     @property
     def structure(self) -> Structure | None:
@@ -139,7 +147,8 @@ def compile_system(tracer: Tracer, emitter: Source) -> System:
 
     with tracing(Scope()) as scope:
         first = trace_step(stream, Flight(stream, stream.born, layout.BIRTH_LEAD - SHORTFALL, newborn=True))
-    spawn = lower({name: first[name] if name in first else column(name, Kind.INT) for name in columns}, scope)
+    made = {name: first[name] if name in first else column(name, Kind.INT) for name in columns}
+    spawn = lower(made, scope, step=layout.BIRTH_STEP)
 
     cap = emitter.most_alive
     if cap is None:

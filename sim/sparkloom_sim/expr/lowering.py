@@ -16,14 +16,17 @@ import numpy as np
 from sparkloom_sim.expr.analysis import reachable
 from sparkloom_sim.expr.control import Loop, Record, Scope
 from sparkloom_sim.expr.program import Append, Carried, Instruction, Kernel, Program, Repeat
-from sparkloom_sim.expr.trace import Expr, Kind, Table
+from sparkloom_sim.expr.trace import STEP, Expr, Kind, Table
 
 _SHARED, _BODY = 0, 1
 
 
-def lower(outputs: Mapping[str, Expr], scope: Scope | None = None) -> Kernel:
-    """A kernel that writes `outputs` as columns, and makes the records that were traced in `scope`."""
-    return _Lowering(outputs, scope or Scope()).kernel
+def lower(outputs: Mapping[str, Expr], scope: Scope | None = None, step: Expr = STEP) -> Kernel:
+    """A kernel that writes `outputs` as columns, and makes the records that were traced in `scope`.
+
+    `step` may be a column, so that one call can work on rows from several steps.
+    """
+    return _Lowering(outputs, scope or Scope(), step).kernel
 
 
 def _bits(value: float, kind: Kind) -> int:
@@ -42,7 +45,7 @@ class _Level:
 
 
 class _Lowering:
-    def __init__(self, outputs: Mapping[str, Expr], scope: Scope) -> None:
+    def __init__(self, outputs: Mapping[str, Expr], scope: Scope, step: Expr) -> None:
         self._needed = reachable([*outputs.values(), *scope.effects])
         self._read = {item.data for item in self._needed if isinstance(item, Expr) and item.op == "result"}
         self._levels = [_Level(), _Level(scope)]
@@ -54,6 +57,8 @@ class _Lowering:
         self._tables: dict[Table, int] = {}
         self._queues: dict[Hashable, tuple[str, ...]] = {}
 
+        if step is not STEP:
+            self._numbers[STEP] = self._value(step)
         self._effects(scope)
         results = tuple(map(self._value, outputs.values()))
         widths = tuple(1 + len(fields) for fields in self._queues.values())

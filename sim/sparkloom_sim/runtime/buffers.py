@@ -2,9 +2,8 @@
 
 from __future__ import annotations
 
-import threading
-import weakref
-from collections.abc import Callable
+from collections import deque
+from sys import getrefcount
 
 import numpy as np
 
@@ -14,40 +13,37 @@ _MOST_SPARES = 3  # one being drawn, one being handed over, one being written
 
 
 class Buffer(Columns):
-    _loan: Callable[[], Words | None] = staticmethod(lambda: None)
+    """It counts as lent while anything else holds `loan`, or a view of that or of `floats`."""
 
-    def lend(self) -> Words:
-        """The words, read-only. The buffer counts as lent while this, or any view of it, is alive."""
-        loan = self._loan()
-        if loan is None:
-            # Views keep alive the last array in their chain of bases. The memoryview ends that chain here.
-            loan = np.asarray(self.words.data.toreadonly())
-            self._loan = weakref.ref(loan)
-        return loan
+    def __init__(self, count: int, capacity: int) -> None:
+        super().__init__(count, capacity)
+        # Views refer to the last array in their chain of bases. The memoryview ends that chain here.
+        self.loan: Words = np.asarray(self.words.data.toreadonly())
+        self.floats = self.loan.view(np.float32)
+        self._own_references = getrefcount(self.loan)
 
     @property
     def is_lent(self) -> bool:
-        return self._loan() is not None
+        return getrefcount(self.loan) > self._own_references
 
 
 class Spares:
-    """Fresh memory costs a page fault for each 4 kB, which is more than a step does."""
+    """Fresh memory costs a page fault for each 4 kB, which is more than a step does. Any thread may call."""
 
     def __init__(self, columns: int) -> None:
         self._columns = columns
-        self._buffers: list[Buffer] = []
-        self._lock = threading.Lock()
+        self._buffers: deque[Buffer] = deque(maxlen=_MOST_SPARES)
+        self.give = self._buffers.append
 
     def take(self, rows: int, headroom: float) -> Buffer:
         """A buffer with at least `rows`. A new one is `headroom` times that."""
-        with self._lock:
-            self._buffers = [buffer for buffer in self._buffers if buffer.capacity >= rows]
-            for buffer in self._buffers:
+        for _ in range(_MOST_SPARES):
+            try:
+                buffer = self._buffers.popleft()
+            except IndexError:
+                break
+            if buffer.capacity >= rows:
                 if not buffer.is_lent:
-                    self._buffers.remove(buffer)
                     return buffer
+                self.give(buffer)
         return Buffer(self._columns, int(rows * headroom) + 64)
-
-    def give(self, buffer: Buffer) -> None:
-        with self._lock:
-            self._buffers = [*self._buffers, buffer][-_MOST_SPARES:]

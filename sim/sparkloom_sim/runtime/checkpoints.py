@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable
 
-from sparkloom_sim.runtime.stepper import Snapshot, State
+from sparkloom_sim.runtime.state import Snapshot, State
 
 _CLOSEST = 16  # steps between checkpoints while memory allows
 
@@ -17,7 +17,7 @@ class Checkpoints:
         self._saved: dict[object, dict[int, Snapshot]] = {}  # by owner, then by steps since its frame 0
 
     def offer(self, owner: object, offset: int, state: State) -> None:
-        if offset < 0 or offset % self.spacing or offset in self._saved.get(owner, ()):
+        if offset % self.spacing or offset in self._saved.get(owner, ()):
             return
         size = state.snapshot(copy=False).size
         if size > self.budget:

@@ -3,8 +3,9 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, ValuesView
 from dataclasses import dataclass
+from operator import methodcaller
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -20,7 +21,7 @@ _DRAWN = ("colour", "size")  # nearly always read together, so one pass computes
 
 
 def _attribute(name: str, doc: str) -> Any:
-    return property(lambda self: self.attribute(name), doc=doc)
+    return property(methodcaller("attribute", name), doc=doc)
 
 
 class Particles:
@@ -149,6 +150,9 @@ class Frame(Mapping[str, Particles]):
 
     def __len__(self) -> int:
         return len(self._particles)
+
+    def values(self) -> ValuesView[Particles]:
+        return self._particles.values()
 
     def __repr__(self) -> str:
         return f"<Frame {self.number:g} with {self.count:,} particles>"

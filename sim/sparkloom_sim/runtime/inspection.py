@@ -87,14 +87,20 @@ class Inspector:
             shortfall=shortfall,
         ).T
 
-    def counts(self) -> dict[str, NDArray[np.int64]]:
-        """Each of the effect's own emitters' live count, on every frame that has been reached."""
-        substeps = self._stage.settings.substeps
-        return {
-            system.emitter: np.array(counts[::substeps], np.int64)
-            for timeline, systems in self._stage.families
-            for system, counts in zip(systems, timeline.counts, strict=True)
-        }
+    def counts(self, *, simulate: bool = True) -> dict[str, NDArray[np.int64]]:
+        """Each of the effect's own emitters' live count, on every frame up to the furthest reached.
+
+        A seek may skip frames. Without `simulate`, the counts end at the first that it skipped.
+        """
+        counts: dict[str, NDArray[np.int64]] = {}
+        for timeline, systems in self._stage.families:
+            if simulate and timeline.furthest >= 0:
+                timeline.fill(timeline.furthest, None)
+            table = np.array(timeline.counts[:: self._stage.settings.substeps], np.int64)
+            counts |= dict(
+                zip([each.emitter for each in systems], table.reshape(-1, len(systems)).T, strict=True)
+            )
+        return counts
 
     def costs(self) -> dict[str, Cost]:
         return {

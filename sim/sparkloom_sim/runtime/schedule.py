@@ -3,12 +3,13 @@
 from __future__ import annotations
 
 import math
+from bisect import bisect
 from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
-from sparkloom_sim.backends import Backend, evaluate
+from sparkloom_sim.backends import Backend, Words, evaluate
 from sparkloom_sim.compiler.births import BirthPlan, Lattice
 from sparkloom_sim.geometry.structure import Structure
 from sparkloom_sim.nodes.particle import Clock
@@ -36,6 +37,10 @@ class _Page(NamedTuple):
     burst: list[int]  # the same for bursts
     bursts: dict[int, list[tuple[float, int]]]  # (time, count) in each step
 
+    def times(self, first: int, past: int) -> _Floats:
+        """Those of the stream's births from one number up to another."""
+        return np.asarray(np.interp(np.arange(first + 0.5, past), self.integral, self.knots))
+
 
 class Schedule:
     def __init__(self, plan: BirthPlan, clock: Clock, backend: Backend) -> None:
@@ -53,8 +58,7 @@ class Schedule:
             return self._births(local, shortfall, room)
         # The step that ends one loop also holds the bursts that begin the next.
         assert self._period
-        page, at = self._locate(self._period)
-        each_loop = page.streamed[at + 1] + page.burst[at + 1]
+        each_loop = self._each_loop()
         found = self._births(local or self._period, shortfall, room)
         if not local:
             opening = self._births(0, shortfall, room - len(found.leads))
@@ -65,6 +69,41 @@ class Schedule:
             )
         return found._replace(first_id=found.first_id + each_loop * (cycle - (not local)))
 
+    def born_before(self, step: int) -> int:
+        """How many births were due on earlier steps, which is the id of this step's first."""
+        cycle, local = divmod(step - 1, self._period) if self._period and step else (0, step - 1)
+        page, at = self._locate(max(local, 0))
+        if step:
+            at += 1
+        return page.streamed[at] + page.burst[at] + (cycle and cycle * self._each_loop())
+
+    def steady(self, step: int, most_steps: int, most: int) -> tuple[Births, list[int], Words] | None:
+        """The births of two or more whole steps that have no burst, if this step begins such a run.
+
+        With them come the place where each step's begin, and the step of each.
+        """
+        local = step % self._period if self._period else step
+        page, at = self._locate(local)
+        steps = min(most_steps, _PAGE - at, self._period - local if self._period else _PAGE)
+        steps = bisect(page.burst, page.burst[at], at, at + steps + 1) - at - 1
+        steps = bisect(page.streamed, page.streamed[at] + most, at, at + steps + 1) - at - 1
+        if steps < 2 or (step and not local):
+            return None
+        edges = [born - page.streamed[at] for born in page.streamed[at : at + steps + 1]]
+        later = np.arange(steps, dtype=np.int32).repeat(np.diff(edges))
+        leads = self._leads(local + later, page.times(page.streamed[at], page.streamed[at + steps]), 0)
+        births = Births(self.born_before(step), page.streamed[at] + page.burst[at], len(leads), leads)
+        return births, edges, step + later
+
+    def _each_loop(self) -> int:
+        page, at = self._locate(self._period or 0)
+        return page.streamed[at + 1] + page.burst[at + 1]
+
+    def _leads(self, steps: int | Words, times: _Floats, shortfall: float) -> NDArray[np.float32]:
+        leads = ((steps - times) / self._rate).astype(np.float32)
+        # One can fall outside its step by rounding, or before a pause.
+        return np.minimum(np.maximum(leads, shortfall, out=leads), 1 / self._rate, out=leads)
+
     def _births(self, step: int, shortfall: float, room: int) -> Births:
         page, at = self._locate(step)
         first, past = page.streamed[at], page.streamed[at + 1]
@@ -72,15 +111,13 @@ class Schedule:
         if shortfall:
             past = max(first, min(past, math.floor(np.interp(now, page.knots, page.integral) + 0.5)))
         due = past - first
-        times = np.interp(np.arange(first + 0.5, min(past, first + room)), page.integral, page.knots)
+        times = page.times(first, min(past, first + room))
         if bursts := [(time, count) for time, count in page.bursts.get(step, ()) if time <= now]:
             due += sum(count for _, count in bursts)
             for time, count in bursts:
                 times = np.concatenate([times, np.full(min(count, room - len(times)), time)])
             times.sort()
-        leads = ((step - times) / self._rate).astype(np.float32)
-        if len(times) and not step - 1 <= times[0] <= times[-1] <= now:  # by rounding, or before a pause
-            leads = leads.clip(shortfall, 1 / self._rate)
+        leads = self._leads(step, times, shortfall)
         return Births(first + page.burst[at], first + page.burst[at], due, leads)
 
     def _locate(self, step: int) -> tuple[_Page, int]:

@@ -28,6 +28,10 @@ class Simulation:
         threads: int | None = None,
         memory_budget: int = DEFAULT_BUDGET,
     ) -> None:
+        if not isinstance(effect, Effect):
+            raise TypeError(
+                f"A Simulation takes an Effect, such as sl.load gives, not {type(effect).__name__}."
+            )
         self.backend = backend
         self._checkpoints = Checkpoints(memory_budget)
         running = make_backend(backend, threads)
@@ -73,9 +77,15 @@ class Simulation:
 
     @property
     def cached(self) -> range:
-        """The frames that have been simulated, and so are a short replay from a checkpoint."""
+        """The frames up to the furthest reached, which are all a short replay away."""
         furthest = min((timeline.furthest for timeline, _ in self._stage.families), default=-1)
         return range(furthest // self._effect.settings.substeps + 1)
+
+    def fill_cache(self, interrupt: Interrupt = None) -> None:
+        """Simulates what is left of the timeline, so that any later seek is short. It can be interrupted."""
+        for _, stage in self._stage.walk():
+            for timeline, _ in stage.families:
+                timeline.fill(stage.moment(stage.settings.last_frame)[0], interrupt)
 
     def seek(self, frame: float, interrupt: Interrupt = None) -> Frame:
         """The effect at a frame number, which may have a fraction. The order of seeks never matters.

@@ -61,6 +61,7 @@ class Stage:
             for system in systems.values()
         }
         self._params = {node: Params(shown) for node, shown in pipeline.presentations.items()}
+        self._is_animated = any(shown.changes for shown in pipeline.presentations.values())
         self._props = [
             (node, shown.type)
             for node, shown in pipeline.presentations.items()
@@ -77,6 +78,8 @@ class Stage:
 
     def moment(self, number: float) -> tuple[int, float]:
         """A frame number as steps from frame 0, and the seconds that it falls short of them."""
+        if isinstance(number, int):
+            return number * self.settings.substeps, 0.0
         steps = round(float(number) * self.settings.substeps, 6)
         offset = math.ceil(steps)
         return offset, (offset - steps) / self.pipeline.clock.steps_per_second
@@ -97,26 +100,28 @@ class Stage:
         looks: dict[System, list[Particles]] = {}
         problems: list[Diagnostic] = []
         for timeline, systems in self.families:
-            with timeline.at(offset, shortfall, interrupt) as state:
-                for system, pool in zip(systems, state.pools, strict=True):
-                    rows = Rows(
-                        pool.buffer,
-                        pool.buffer.lend(),
-                        pool.head,
-                        len(pool) * (number >= 0),
-                        state.step,
-                        shortfall,
-                    )
-                    looks[system] = [Particles(reader, rows) for reader in self._readers[system]]
+            state = timeline.at(offset, shortfall, interrupt)
+            for system, pool in zip(systems, state.pools, strict=False):
+                count = pool.tail - pool.head if number >= 0 else 0
+                rows = Rows(pool.buffer, pool.buffer.loan, pool.head, count, state.step, shortfall)
+                looks[system] = seen = []
+                for reader in self._readers[system]:
+                    seen.append(Particles(reader, rows))
+            if timeline.problems or state.reports:
                 problems += *timeline.problems, *state.problems()
-        params = {node: each.at(self.prewarm + offset, shortfall) for node, each in self._params.items()}
-        layers = [
-            Layer(node, type, params[node], system.emitter, looks[system][look], attributes)
-            for system in self._readers
-            for node, type, attributes, look in system.drawings
-        ]
+            if shortfall:
+                state.release()
+        params = self._params
+        if self._is_animated:
+            params = {node: each.at(self.prewarm + offset, shortfall) for node, each in params.items()}
+        layers, particles = [], {}
+        for system in self._readers:
+            particles[system.emitter] = looks[system][0]
+            for node, type, attributes, look in system.drawings:
+                layers.append(
+                    Layer(node, type, params[node], system.emitter, looks[system][look], attributes)
+                )
         props = [Prop(node, type, params[node]) for node, type in self._props]
-        particles = {system.emitter: looks[system][0] for system in self._readers}
 
         for node, stage in self.placed.items():
             place, inner_number = self.placement(node, max(number, 0))

@@ -2,18 +2,22 @@
 
 from __future__ import annotations
 
+import math
 from bisect import bisect
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from functools import cached_property
 
 from sparkloom_sim.backends import Words
 from sparkloom_sim.compiler.layout import ID
 from sparkloom_sim.errors import Diagnostic, Interrupted
 from sparkloom_sim.nodes.particle import Clock
 from sparkloom_sim.runtime.checkpoints import Checkpoints
-from sparkloom_sim.runtime.stepper import State, Stepper
+from sparkloom_sim.runtime.state import State
+from sparkloom_sim.runtime.stepper import Stepper
 
 LONGEST_WARM_UP = 120  # seconds that a loop may take to start repeating
+# In particle steps. Skipping leaves no checkpoints behind, so it has to save a few milliseconds.
+_CALL_COST, _WORTH_SKIPPING = 3000, 2_000_000
 
 Interrupt = Callable[[], bool] | None
 
@@ -26,14 +30,13 @@ class Timeline:
         self.owner = object()  # stands for this timeline among the checkpoints, without a reference cycle
         self.origin = prewarm_steps
         self._state: State | None = None
-        self._settled = clock.loop_steps is None or bool(stepper.joints)
+        self._restarts = bool(stepper.joints and clock.loop_steps)
+        self._settled = clock.loop_steps is None or self._restarts
         self._opening_phase: bytes | None = None
+        self._has_skipped = self._is_troubled = False
         self.problems: list[Diagnostic] = []
-        self.counts: list[list[int]] = [[] for _ in stepper.members]  # live particles, on each step reached
-
-    @property
-    def furthest(self) -> int:
-        return len(self.counts[0]) - 1
+        self.furthest = -1
+        self.counts: list[list[int]] = []  # of each pool, on each step from frame 0 until one was skipped
 
     def pool_bytes(self, place: int) -> int:
         return self._state.pools[place].buffer.words.nbytes if self._state else 0
@@ -46,10 +49,7 @@ class Timeline:
         member, last = self.stepper.members[place], self.origin + last_offset
         if schedule := member.schedule:  # its births need nothing that came before
             state = self.stepper.restore(None)
-            state.step = (
-                bisect(range(last + 1), particle_id, key=lambda step: schedule.births(step, 0, 0).first_id)
-                - 2
-            )
+            state.step = bisect(range(last + 1), particle_id, key=schedule.born_before) - 2
             self.stepper.advance(state)
         else:
             before = [
@@ -66,7 +66,7 @@ class Timeline:
 
     def wrapped(self, offset: int, shortfall: float = 0.0) -> int:
         """Particles that act on each other never repeat by themselves, so each loop starts them again."""
-        if not (self.stepper.joints and self.clock.loop_steps):
+        if not (self._restarts and self.clock.loop_steps):
             return offset
         return (offset - bool(shortfall)) % self.clock.loop_steps + bool(shortfall)
 
@@ -81,43 +81,97 @@ class Timeline:
             if interrupt and interrupt():
                 raise Interrupted
             self.stepper.advance(state)
+            self._keep(state)
 
-    @contextmanager
-    def at(self, offset: int, shortfall: float, interrupt: Interrupt) -> Iterator[State]:
-        """The state `shortfall` seconds before the end of a step. Only whole steps leave any trace."""
+    def fill(self, last: int, interrupt: Interrupt) -> None:
+        """Makes the counts and checkpoints of every step up to an offset. The timeline stays where it is."""
         self._settle(interrupt)
-        offset = self.wrapped(offset, shortfall)
+        last = min(last, self.clock.loop_steps or last) if self._restarts else last
+        if len(self.counts) <= last:
+            for _ in self.replay(len(self.counts), last, interrupt):
+                pass
+
+    def at(self, offset: int, shortfall: float, interrupt: Interrupt) -> State:
+        """The state `shortfall` seconds before the end of a step. If that is not 0, release it after use."""
+        if not self._settled:
+            self._settle(interrupt)
+        if self._restarts:
+            offset = self.wrapped(offset, shortfall)
         if not shortfall:
-            yield self._seek(offset, interrupt)
-            return
+            return self._seek(offset, interrupt)
         between = self.stepper.restore(self._seek(offset - 1, interrupt).snapshot(copy=False))
         self.stepper.advance(between, shortfall)
-        yield between
-        between.release()
+        return between
 
     def _seek(self, offset: int, interrupt: Interrupt) -> State:
         target, state = self.origin + offset, self._state
-        if state is None or not 0 <= target - state.step <= 1:
-            saved = self._checkpoints.latest(self.owner, offset)
-            if state is None or state.step > target or (saved and saved.step > state.step):
-                self._state = None
-                if state:
-                    state.release()
-                self._state = state = self.stepper.restore(saved)
+        if state is None or not 0 <= target - state.step <= 1 or target < state.whole_from:
+            state = self._start_towards(target)
         while state.step < target:
             if interrupt and interrupt():
                 raise Interrupted
             self._state = None  # a step that fails halfway must not be built on
             self.stepper.advance(state)
             self._state = state
+            if state.reports and not self._is_troubled:
+                self._is_troubled = True
+                if self._has_skipped:  # a warning counts from the very start, so nothing may be skipped
+                    self._checkpoints.forget(self.owner)
+                    self._state = state = self.stepper.restore(None)
             self._keep(state)
         return state
 
+    def _start_towards(self, target: int) -> State:
+        """The best of the present state, a checkpoint, and an empty one just before the oldest survivor."""
+        state, saved = self._state, self._checkpoints.latest(self.owner, target - self.origin)
+        is_backwards = state is not None and state.step > target
+        reached = state.step if state and state.whole_from <= target and not is_backwards else -2
+        known = max(reached, saved.step if saved else -1)
+        # A scrub backwards is likely to go on, so it makes checkpoints of a further lifetime.
+        empty = self._last_empty_start(target, known, 2 if is_backwards else 1)
+        if state and reached == known and empty is None:
+            return state
+        self._state = None
+        if state:
+            state.release()
+        state = self.stepper.restore(saved if empty is None else None)
+        if empty is not None:
+            state.step, state.whole_from, self._has_skipped = empty, empty + self._lifetime, True
+        self._state = state
+        return state
+
+    @cached_property
+    def _lifetime(self) -> int:
+        """More steps than any particle lives. Zero if that is unknown, or if particles affect each other."""
+        member, *others = self.stepper.members
+        if others or not member.schedule or member.system.solving:
+            return 0
+        steps = member.system.longest_life * self.clock.steps_per_second
+        return math.ceil(steps * 1.0001) + 2 if steps < 2**30 else 0
+
+    def _last_empty_start(self, target: int, known: int, lifetimes: int) -> int | None:
+        """A step whose particles are all dead `lifetimes - 1` before the target, if starting there pays."""
+        if self._is_troubled or target - known < 32 or not (life := self._lifetime):
+            return None
+        empty, member = target - lifetimes * life, self.stepper.members[0]
+        if empty - known < life // 2 or not member.schedule:
+            return None
+        born = [member.schedule.born_before(step) for step in (*range(0, target, life), target + 1)]
+        most_alive = max(later - earlier for earlier, later in zip([0, 0, *born], born, strict=False))
+        if most_alive > member.system.cap:  # then the dead decided who was born
+            return None
+        return empty if (empty - known) * (most_alive / 2 + _CALL_COST) >= _WORTH_SKIPPING else None
+
     def _keep(self, state: State) -> None:
-        self._checkpoints.offer(self.owner, state.step - self.origin, state)
-        if state.step - self.origin > self.furthest:
-            for counts, pool in zip(self.counts, state.pools, strict=True):
-                counts.append(len(pool))
+        offset = state.step - self.origin
+        if state.step < state.whole_from or offset < 0:
+            return
+        if offset > self.furthest:
+            self.furthest = offset
+        if offset == len(self.counts):
+            self.counts.append([pool.tail - pool.head for pool in state.pools])
+        if not offset % self._checkpoints.spacing:
+            self._checkpoints.offer(self.owner, offset, state)
 
     def _settle(self, interrupt: Interrupt) -> None:
         """Moves frame 0 on by whole loops until one ends exactly as it began."""
@@ -136,9 +190,6 @@ class Timeline:
                 self.problems = [Diagnostic(emitter, "warning", message) for emitter in self.stepper.places]
             else:
                 self._checkpoints.forget(self.owner)
-                self.origin, self._opening_phase, self.counts = (
-                    state.step,
-                    closing_phase,
-                    [[] for _ in self.counts],
-                )
+                self.origin, self._opening_phase = state.step, closing_phase
+                self.counts, self.furthest = [], -1
                 self._keep(state)
