@@ -49,8 +49,11 @@ def sheet(side=5, width=8, bend=None):
 
 def strands(*lines):
     ends = np.cumsum([0, *map(len, lines)])
+    starts = np.setdiff1d(np.arange(ends[-1]), ends[1:] - 1)
     return Structure(
-        sites=np.float32(np.concatenate(lines)), strands=np.int32([ends[:-1], ends[1:]]).T.copy()
+        links=np.int32([starts, starts + 1]).T.copy(),
+        sites=np.float32(np.concatenate(lines)),
+        strands=np.int32([ends[:-1], ends[1:]]).T.copy(),
     )
 
 

@@ -1,13 +1,15 @@
 """Choosing a view, and a moment, that show an effect well."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from dataclasses import replace
 
 import numpy as np
 
 from sparkloom_render.survey import survey
 from sparkloom_render.view import CLOSEST, Floats, View, as_point
-from sparkloom_sim import Frame, Particles, Simulation
+from sparkloom_sim import Frame, Simulation
+from sparkloom_sim.geometry.skin import Floats as Column
+from sparkloom_sim.runtime.joined import bodies_of
 
 MOST_SAMPLES = 1000  # for each layer of a frame, so that a dense moment does not outvote a sparse one
 FAINTEST_ALPHA = 0.004
@@ -66,18 +68,26 @@ def _slope(view: View, aspect: float, fill: float) -> Floats:
     return np.multiply([aspect, 1], view.half_height * fill)
 
 
-def _shown(frame: Frame) -> list[tuple[Particles, float]]:
-    """What is drawn, or what would be if the graph had a renderer, and how many sizes long each is."""
-    drawn = [(layer.particles, max(1, layer.params.get("aspect", 1))) for layer in frame.layers]
-    return drawn or [(particles, 1) for particles in frame.values()]
+def _shown(frame: Frame) -> Iterator[tuple[Column, Column, Column]]:
+    """What is drawn, or what would be if the graph had a renderer: places, widths and colours."""
+    for layer in frame.layers:
+        particles, params = layer.particles, layer.params
+        if layer.type == "surface" and (bodies := bodies_of(particles)):
+            yield bodies.points, np.zeros(len(bodies.points), np.float32), bodies.colour
+        yield (
+            particles.position,
+            particles.size * params.get("swell", max(1, params.get("aspect", 1))),
+            particles.colour,
+        )
+    if not frame.layers:
+        yield from ((particles.position, particles.size, particles.colour) for particles in frame.values())
 
 
-def _sample(particles: Particles, stretch: float) -> Floats:
+def _sample(position: Column, width: Column, colour: Column) -> Floats:
     """Rows of x, y, z and radius."""
-    rows = np.linspace(0, len(particles) - 1, min(len(particles), MOST_SAMPLES)).astype(int)
-    radii = np.abs(particles.size[rows]) * stretch / 2
-    balls = np.column_stack([particles.position[rows], radii]).astype(float)
-    visible: Floats = balls[np.isfinite(balls).all(axis=1) & (particles.colour[rows, 3] >= FAINTEST_ALPHA)]
+    rows = np.linspace(0, len(position) - 1, min(len(position), MOST_SAMPLES)).astype(int)
+    balls = np.column_stack([position[rows], np.abs(width[rows]) / 2]).astype(float)
+    visible: Floats = balls[np.isfinite(balls).all(axis=1) & (colour[rows, 3] >= FAINTEST_ALPHA)]
     return visible
 
 

@@ -16,7 +16,7 @@ from sparkloom_sim.colour import to_linear
 from sparkloom_sim.exchange.figures import intensities
 from sparkloom_sim.geometry.cords import Cords
 from sparkloom_sim.geometry.skin import Skin, grid_faces
-from sparkloom_sim.nodes.surfaces import PATTERNS
+from sparkloom_sim.nodes.surfaces import PATTERNS, Strands
 from sparkloom_sim.runtime.joined import bodies_of, clothed, cords_of, sheet_of
 from sparkloom_sim.textures.sheets import image_light, image_or_placeholder
 
@@ -101,7 +101,7 @@ def _garments(layer: Layer, share: float) -> Iterator[Garment]:
             yield Garment(layer, sheet, "CLOTH")
         if bodies := bodies_of(layer.particles):
             yield Garment(layer, bodies, "BODY")
-    elif (cords := cords_of(layer)) and len(cords.rows):
+    elif not Strands.misfit(layer.particles.structure) and len((cords := cords_of(layer)).rows):
         if layer.params["style"] == "hair":
             hairs = layer.params["hairs"]
             steps = int(np.clip(MOST_HAIR_SEGMENTS / hairs / len(layer.particles), 1, 3))

@@ -12,15 +12,21 @@ SHORTEST_GAP = 0.1  # seconds between sampled frames
 GAP_GROWTH = 0.08  # later gaps are this fraction of the time so far
 WORK_BUDGET = 1e8  # particle steps; counted rather than timed, so that every machine sees the same
 STEP_OVERHEAD = 20_000  # what an empty step costs, in particles
+SOLVING_COST = 50  # what a particle that acts on others costs, in plain ones
 
 
 def survey(simulation: Simulation) -> list[Frame]:
-    """Each emitter is capped. One that reaches its cap is thinned, and the survey starts again."""
-    effect = flattened(simulation.effect)
+    """Each emitter is capped. One that reaches its cap is thinned, and the survey starts again.
+
+    Particles that act on each other are all kept, since fewer would move differently.
+    """
+    effect, interacting = flattened(simulation.effect), simulation.interacting
     capped = [
         node.id
         for node in effect.nodes
-        if node.type == "emitter" and (node.params["cap"] is None or node.params["cap"] > MOST_PARTICLES)
+        if node.type == "emitter"
+        and node.id not in interacting
+        and (node.params["cap"] is None or node.params["cap"] > MOST_PARTICLES)
     ]
     for emitter in capped:
         effect = effect.with_param(emitter, "cap", MOST_PARTICLES)
@@ -48,13 +54,14 @@ def survey(simulation: Simulation) -> list[Frame]:
 def _samples(simulation: Simulation) -> Iterator[Frame]:
     """A very long effect is judged by its start."""
     settings = simulation.effect.settings
-    number, work = 0, 0
+    number, work, interacting = 0, 0, simulation.interacting
     while True:
         frame = simulation.seek(number)
         yield frame
         gap = max(1, round(SHORTEST_GAP * settings.fps), round(GAP_GROWTH * number))
         if work or frame.count:  # the wait for the first particle is free
-            work += (frame.count + STEP_OVERHEAD) * gap * settings.substeps
+            solved = SOLVING_COST * sum(len(frame[emitter]) for emitter in interacting)
+            work += (frame.count + solved + STEP_OVERHEAD) * gap * settings.substeps
         if number == settings.last_frame or work > WORK_BUDGET:
             return
         number = min(number + gap, settings.last_frame)

@@ -10,7 +10,10 @@ from numpy.typing import NDArray
 from sparkloom_render.framing import FAINTEST_ALPHA, FILL, edges_touching, view_within
 from sparkloom_render.view import Floats, View
 from sparkloom_sim import Frame, Layer
+from sparkloom_sim.runtime.joined import bodies_of
 from sparkloom_sim.textures.sheets import Source
+
+DROP_RIM = 0.8  # as in cells.glsl
 
 
 def enclosing_view(frames: Iterable[Frame], aspect: float) -> View:
@@ -40,6 +43,10 @@ def _balls(frame: Frame) -> Iterator[Floats]:
     for layer in frame.layers:
         particles = layer.particles
         radii = np.abs(particles.size) * _reach(layer)
+        if layer.params.get("style") == "hair" and layer.params["hairs"] > 1:
+            radii += math.sqrt(3) * layer.params["spread"]
+        if layer.type == "surface" and (bodies := bodies_of(particles)) and len(bodies.points):
+            yield np.column_stack([bodies.points, np.zeros(len(bodies.points))])
         visible = np.flatnonzero((particles.colour[:, 3] >= FAINTEST_ALPHA) & np.isfinite(radii))
         for places in _places(layer) if len(visible) else ():
             balls = np.column_stack([places, radii])
@@ -70,6 +77,8 @@ def _reach(layer: Layer) -> float:
         is_turned = params["facing"] != "camera" or layer.particles.rotation.any()
         half = math.hypot(1, height) / 2 if is_turned and not is_round else max(1, height) / 2
         return float(half + math.hypot(params["pivot_x"], params["pivot_y"] * height))
+    if layer.type == "liquid":  # where drops crowd, the surface swells to their fields' whole reach
+        return float(params["swell"] / 2 / DROP_RIM)
     if layer.type == "meshes":
         return float(math.hypot(*params["scale"]) / 2 * 2 ** params["variety"])
     return float(np.max(params["width"])) / 2 if "width" in params else 0.5

@@ -24,10 +24,7 @@ def sheet_of(particles: Particles) -> Skin | None:
     structure = particles.structure
     if structure is None or not len(structure.faces):
         return None
-    faces = _whole_faces(particles, structure)
-    if len(particles) < len(structure.sites):
-        faces = _rows_of_sites(particles, structure)[faces]
-        faces = faces[(faces != GONE).all(axis=1)]
+    faces = structure.whole_faces(particles)
     points, sites = particles.position, particles.id
     uv = structure.uv[sites] if len(structure.uv) else np.zeros((len(sites), 2), np.float32)
     normals, grain = smooth_normals(points, faces), structure.sites[sites] * np.float32(particles.scale)
@@ -106,15 +103,14 @@ def bodies_of(particles: Particles) -> Skin | None:
     return Skin(faces, points, normals, meshes.uv, rows, particles.colour[rows], grain)
 
 
-def cords_of(layer: Layer) -> Cords | None:
-    """A corner for each particle that is still joined to another."""
+def cords_of(layer: Layer) -> Cords:
+    """A corner for each particle that is still joined to another. The layer must have a structure."""
     particles, structure = layer.particles, layer.particles.structure
-    if structure is None or not len(structure.strands):
-        return None
+    assert structure is not None
     sites, strand, along, distance = _strand_layout(structure)
-    rows = _rows_of_sites(particles, structure)[sites]
-    joined = (along < 1) & (rows != GONE) & (np.roll(rows, -1) != GONE)
-    joined &= _whole_segments(particles, structure)[sites]
+    starts = np.zeros(len(structure.sites), bool)
+    starts[particles.id[structure.whole_segments(particles).min(axis=1)]] = True
+    rows, joined = _rows_of_sites(particles, structure)[sites], starts[sites]
     kept = np.flatnonzero(joined | np.roll(joined, 1))
     rows, joined, along = rows[kept], joined[kept], along[kept]
     position, (width, colour) = particles.position[rows], ramps(layer, along)
@@ -162,11 +158,3 @@ def _rows_of_sites(particles: Particles, structure: Structure) -> Indices:
     rows = np.full(len(structure.sites), GONE, np.intp)
     rows[particles.id] = np.arange(len(particles))
     return rows
-
-
-def _whole_faces(particles, structure):
-    return structure.faces
-
-
-def _whole_segments(particles, structure):
-    return np.ones(len(structure.sites), bool)

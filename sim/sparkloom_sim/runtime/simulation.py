@@ -55,6 +55,16 @@ class Simulation:
         }
 
     @property
+    def interacting(self) -> set[str]:
+        """The emitters whose particles act on each other."""
+        return {
+            prefix + emitter
+            for prefix, stage in self._stage.walk()
+            for emitter, system in stage.pipeline.systems.items()
+            if system.solving
+        }
+
+    @property
     def files(self) -> list[str]:
         """The files that the effect and those placed in it name. Call `update` when one changes."""
         return [path for _, stage in self._stage.walk() for path in stage.pipeline.effect.files]
