@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 
 from sparkloom_render.framing import FILL
 from sparkloom_render.pictures.edges import bled, fade_border, shows_at_border
-from sparkloom_render.pictures.extent import enclosing_view, overflows
+from sparkloom_render.pictures.extent import overflows
 from sparkloom_render.pictures.format import LARGEST_PICTURE, Pixels, StillFormat
 from sparkloom_render.pictures.image_files import save_image
 from sparkloom_render.pictures.options import picture_params
@@ -118,10 +118,7 @@ class Flipbook(StillFormat):
         is_fitted, alpha = studio.is_fitted(first), self.options["alpha"]
         glows = any(picture["bloom"] is not None for picture in first.params_of("picture"))
         if is_fitted:
-            shutters = (studio.moments(self.number(index)) for index in range(self.count))
-            ends = (moment for each in shutters for moment in dict.fromkeys([each[0], each[-1]]))
-            studio.fixed_view = enclosing_view(map(studio.frame, ends), studio.aspect)
-        del first
+            studio.fit_to(map(self.number, range(self.count)))
         clipped: set[int] = set()
 
         def watch(frame: Frame, view: View) -> None:

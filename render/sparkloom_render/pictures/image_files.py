@@ -1,6 +1,6 @@
 """Still image files."""
 
-import errno
+import io
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -34,21 +34,15 @@ IMAGE_KINDS = {
 def save_image(pixels: NDArray[Any], path: Path, *, keep_alpha: bool) -> None:
     """Writes RGBA bytes, or floats for EXR, as the extension says. The same pixels give the same bytes."""
     kind = IMAGE_KINDS[path.suffix.lower()]
+    encoded = io.BytesIO()  # given a file, an encoder may miss that the disk is full
     if kind is EXR:
-        _save_exr(pixels if keep_alpha else pixels[..., :3], path)
+        import OpenEXR
+
+        channels = {"RGBA": pixels} if keep_alpha else {"RGB": np.ascontiguousarray(pixels[..., :3])}
+        OpenEXR.File({"compression": OpenEXR.ZIP_COMPRESSION}, channels).write(encoded)
     else:
         from PIL import Image
 
         image = Image.fromarray(pixels).convert("RGBA" if keep_alpha else "RGB")
-        with path.open("w+b") as stream:
-            image.save(stream, kind.name, **kind.options)
-
-
-def _save_exr(light: NDArray[np.float16], path: Path) -> None:
-    import OpenEXR
-
-    header = {"compression": OpenEXR.ZIP_COMPRESSION, "type": OpenEXR.scanlineimage}
-    try:
-        OpenEXR.File(header, {"RGBA"[: light.shape[2]]: np.ascontiguousarray(light)}).write(str(path))
-    except RuntimeError as error:
-        raise OSError(errno.EIO, str(error).rstrip(".")) from None
+        image.save(encoded, kind.name, **kind.options)
+    path.write_bytes(encoded.getbuffer())

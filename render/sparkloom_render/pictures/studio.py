@@ -1,18 +1,18 @@
 """Draws an export's frames, as its options ask."""
 
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import ExitStack, contextmanager
 from dataclasses import replace
 from functools import cached_property
 from typing import Any
 
-import numpy as np
 from numpy.typing import NDArray
 
 from sparkloom_render.errors import GraphicsError
 from sparkloom_render.framing import fit_view
 from sparkloom_render.gl import has_context
 from sparkloom_render.gl.headless import headless_context
+from sparkloom_render.pictures.extent import enclosing_view
 from sparkloom_render.renderer import Renderer
 from sparkloom_render.survey import survey
 from sparkloom_render.view import Size, View
@@ -20,6 +20,8 @@ from sparkloom_sim import ExportError, Frame
 from sparkloom_sim.exchange.job import Job
 from sparkloom_sim.nodes import catalogue
 from sparkloom_sim.nodes.materials import Solid
+
+MOST_KEPT = 2_000_000  # attributes of particles, in all the frames that are kept from a rehearsal
 
 
 class Studio:
@@ -30,7 +32,8 @@ class Studio:
     ) -> None:
         self.renderer, self.size, self.aspect = renderer, size, size[0] / size[1]
         self._job, self._options, self._step = job, options, step
-        self.fixed_view: View | None = None  # in place of the surveyed one
+        self._fitted_view: View | None = None
+        self._kept: dict[float, Frame] = {}
 
     def moments(self, number: float) -> list[float]:
         """Those that the shutter lets into a picture, which is centred on `number`."""
@@ -43,12 +46,29 @@ class Studio:
         return [before_start(moment) if moment < 0 else moment for moment in moments]
 
     def frame(self, number: float) -> Frame:
-        frame = self._job.seek(number)
+        frame = self._kept[number] if number in self._kept else self._job.seek(number)
         if self._options["scenery"]:
             return frame
         return replace(
             frame, props=tuple(prop for prop in frame.props if not issubclass(catalogue()[prop.type], Solid))
         )
+
+    def fit_to(self, numbers: Iterable[float]) -> None:
+        """Makes the fitted view hold all of these pictures. Small frames are kept, not simulated twice."""
+
+        def rehearsal() -> Iterator[Frame]:
+            held = 0
+            for moments in map(self.moments, numbers):
+                for moment in dict.fromkeys([moments[0], moments[-1]]):
+                    frame = self._kept[moment] = self.frame(moment)
+                    held += frame.count + sum(
+                        len(each.particles) * len(each.attributes) for each in frame.layers
+                    )
+                    if held > MOST_KEPT:
+                        self._kept.clear()
+                    yield frame
+
+        self._fitted_view = enclosing_view(rehearsal(), self.aspect)
 
     def is_fitted(self, frame: Frame) -> bool:
         return self._options["fit"] or frame.camera is None
@@ -56,7 +76,7 @@ class Studio:
     def view(self, frame: Frame) -> View:
         if frame.camera and not self.is_fitted(frame):
             return View.of(frame.camera)
-        return self.fixed_view or self._surveyed_view
+        return self._fitted_view or self._surveyed_view
 
     def picture(
         self, number: float, *, linear: bool = False, watch: Callable[[Frame, View], object] | None = None
@@ -81,7 +101,7 @@ class Studio:
         )
         if alpha == "black":
             pixels[..., 3] = 1 if linear else 255
-        return np.ascontiguousarray(pixels)
+        return pixels.copy()  # it was read bottom row first, and encoders take no negative stride
 
     @cached_property
     def _surveyed_view(self) -> View:

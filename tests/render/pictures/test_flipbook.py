@@ -6,7 +6,7 @@ from PIL import Image
 
 import sparkloom_sim as sl
 from building import between, effect, keys, node, one
-from render.pictures.shots import CAMERA, PURPLE, centre, export, exr, pixels, prepared, square, tiles
+from render.pictures.shots import CAMERA, PURPLE, centre, export, exr, pixels, prepared, spray, square, tiles
 from sparkloom_render.pictures.edges import bled
 
 
@@ -72,6 +72,13 @@ def test_a_tile_that_clips_is_named_and_fitting_cures_it(alpha):
     (warning,) = export(square(speed=240), "a.png", **options).warnings
     assert "clips 2 of 4 tiles, from tile 2" in warning.message
     assert not export(square(speed=240), "a.png", fit=True, **options).warnings
+
+
+def test_a_sheet_is_the_same_whether_its_frames_are_kept_or_simulated_again(monkeypatch):
+    export(spray(), "kept.png", flipbook=(3, 1))
+    monkeypatch.setattr("sparkloom_render.pictures.studio.MOST_KEPT", 100)
+    export(spray(), "again.png", flipbook=(3, 1))
+    assert (pixels("kept.png") == pixels("again.png")).all()
 
 
 def test_bloom_fades_out_before_the_edge():

@@ -98,8 +98,8 @@ def test_video_says_what_its_colours_are():
 def test_odd_sizes_work():
     (warning,) = export(square(), "a.mp4", size=(33, 1), frames=range(2)).warnings
     assert "34x2" in warning.message and video("a.mp4")[0][0].shape == (2, 34, 4)
-    export(square(), "a.webm", size=(33, 17), frames=range(2), alpha="straight")
-    assert video("a.webm")[0][0].shape == (17, 33, 4)
+    export(square(), "a.webm", size=(33, 1), frames=range(2), alpha="premultiplied")
+    assert video("a.webm")[0][0].shape == (1, 33, 4)
 
 
 @pytest.mark.parametrize(

@@ -1,3 +1,4 @@
+import resource
 from pathlib import Path
 
 import numpy as np
@@ -95,6 +96,23 @@ def test_its_own_context_goes_when_it_is_done():
 def test_a_context_that_was_current_stays_so(context):
     export(square(), "a.png")
     assert has_context()
+
+
+@pytest.mark.parametrize("suffix", ["png", "jpg", "tif", "exr", "mp4", "gif"])
+def test_a_file_that_does_not_fit_is_an_error_and_leaves_nothing(folder, suffix):
+    size = export(square(), f"whole/a.{suffix}", frames=range(1)).files[0].stat().st_size
+    limits = resource.getrlimit(resource.RLIMIT_FSIZE)
+
+    def fill_the_disk(done, total):
+        if done == 0:
+            resource.setrlimit(resource.RLIMIT_FSIZE, (size - 1, limits[1]))
+
+    with pytest.raises(sl.ExportError, match="cannot be written: File too large"):
+        try:
+            export(square(), f"a.{suffix}", frames=range(1), progress=fill_the_disk)
+        finally:
+            resource.setrlimit(resource.RLIMIT_FSIZE, limits)
+    assert list(folder.iterdir()) == [folder / "whole"]
 
 
 def test_a_cancelled_sequence_does_not_mix_with_an_earlier_one(folder):
