@@ -48,7 +48,7 @@ class Workspace(QSplitter):
         self.setStretchFactor(0, 1)
         self._usual_sizes: list[int] = []
         self.enlarge_action = command(
-            self, "&Enlarge Lower Panel", self._arrange, "Ctrl+Space", icon="arrow-expand-up",
+            self, "&Enlarge Lower Panel", self._arrange, "Ctrl+Space", icon="arrow-expand-vertical",
             help="Gives the graph the window's whole height, and moves the viewport above the inspector.",
         )  # fmt: skip
         self.enlarge_action.setCheckable(True)
@@ -80,6 +80,7 @@ class Workspace(QSplitter):
         saved.setValue("layout/down", self._stage.saveState())
 
     def _arrange(self) -> None:
+        self.enlarge_action.setIconText("Put Back" if self.enlarge_action.isChecked() else "Enlarge")
         if self.enlarge_action.isChecked():
             self._usual_sizes = self._stage.sizes()
             self._beside.insertWidget(0, self._viewport)

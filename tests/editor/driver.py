@@ -346,10 +346,13 @@ class User:
         return exports.run.text
 
     def export(self):
-        dialog = self.window.exports.dialog
-        self.wait_until(lambda: dialog.is_checked)
-        assert dialog.export_button.isEnabled(), dialog.status.text.text()
+        exports = self.window.exports
+        dialog, earlier = exports.dialog, exports.run
         self.click(dialog.export_button)
+        self.wait_until(lambda: dialog.is_checked)
+        if exports.run is earlier:  # it has only now listed what would be lost
+            self.click(dialog.export_button)
+        assert exports.run is not earlier, dialog.status.text.text()
         return self.exported()
 
     # The viewport

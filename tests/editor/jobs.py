@@ -1,4 +1,4 @@
-"""The three jobs of docs/tutorial.md, step for step, with only mouse and keys.
+"""The jobs of docs/tutorial.md, step for step, with only mouse and keys.
 
 Each yields the name of a screenshot wherever the tutorial has one.
 """
@@ -67,6 +67,13 @@ def campfire(user: User):
     frame_and_pause(user, 60)
     user.press("Ctrl+Alt+0", "A")
     yield "campfire"
+
+
+def flipbook(user: User):
+    """With the campfire open."""
+    user.open_export("flipbook")
+    user.set_options(size="128x128", alpha="Premultiplied", flipbook="8x4", fit=True)
+    user.export()
 
 
 def firework(user: User):

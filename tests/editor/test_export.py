@@ -72,7 +72,6 @@ def gate(monkeypatch):
 
 def start_held(user):
     dialog = user.window.exports.dialog
-    user.wait_until(lambda: dialog.is_checked)
     user.click(dialog.export_button)
     user.wait_until(lambda: "1 of " in dialog.status.text.text())
 
@@ -297,6 +296,22 @@ def test_one_key_exports_again_with_each_effects_own_settings(user, tmp_path):
     assert "already exists" in user.exported()
     user.click(user.window.notices.shown["export"].buttons["Replace"])
     assert user.exported().startswith("Wrote") and not user.window.notices.shown
+
+
+def test_a_copy_saved_under_another_name_asks_before_it_replaces_the_originals_export(user, tmp_path):
+    dialog = small(user, card(), "gif")
+    leave(user)
+    user.through_dialogs(lambda: user.press("Ctrl+S"), "red.json")
+    user.open_export()
+    assert user.export().startswith("Wrote red.gif")
+    leave(user)
+    user.through_dialogs(lambda: user.press("Ctrl+Shift+S"), "copy.json")
+    user.press("Ctrl+Shift+E")
+    assert user.exported() == "red.gif already exists. Replace it?"
+    user.open_export()
+    assert dialog.replace_button.isVisible() and not user.window.notices.shown
+    user.click(dialog.cancel_button)
+    user.exported()
 
 
 def test_the_keyboard_alone_is_enough(user, tmp_path):

@@ -2,6 +2,7 @@
 
 import numpy as np
 import pytest
+from PIL import Image
 
 import sparkloom_sim as sl
 from editor import jobs
@@ -33,6 +34,12 @@ def test_a_looping_campfire(user, tmp_path):
     assert not np.array_equal(first["emitter"].position, middle["emitter"].position)
     assert first.layers[0].params["texture"] == "flame"
     assert 0.6 <= first["emitter"].lifetime.min() < 0.7 < 1 < first["emitter"].lifetime.max() <= 1.1
+
+    jobs.flipbook(user)
+    with Image.open(tmp_path / "made.png") as sheet:
+        tiles = np.array(sheet).reshape(4, 128, 8, 128, 4)[..., 0]
+    assert tiles.max(axis=(1, 3)).min() > 150 and not tiles[:, 0].any()
+    assert sl.load(tmp_path / "made.json") == user.effect
 
 
 def test_a_firework_with_children_and_trails(user, tmp_path):

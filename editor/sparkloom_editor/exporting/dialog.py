@@ -24,7 +24,7 @@ from sparkloom_editor.ui import theme
 from sparkloom_editor.ui.widgets import Toast, column, commit_typing, row, tab_stops
 from sparkloom_render import FORMATS
 
-PREFERRED_SIZE = QSize(1160, 660)
+PREFERRED_SIZE = QSize(1190, 660)
 SCREEN_MARGIN = QSize(40, 90)
 SETTLING_MS = 200  # a drag changes a value many times
 
@@ -36,7 +36,7 @@ class ExportDialog(QDialog):
         super().__init__(window)
         self._document, self._player = document, player
         self.request = Request.fresh(next(iter(FORMATS.values())), Path("effect"))
-        self._memory = Memory()
+        self._memory, self._source = Memory(), Path()
         self._tried: dict[str, Request] = {}  # what each format was left at
         self._run: Run | None = None
         self._refusal = ""
@@ -77,17 +77,24 @@ class ExportDialog(QDialog):
         actions.setStretch(0, 1)
         self._foot, middle = QFrame(objectName="foot"), QFrame(objectName="middle")
         self._foot.setLayout(column(self.destination, actions, margin=theme.MARGIN, gap=10))
-        middle.setLayout(column(self.preview, self.notes, gap=0))
+        shown = column(self.preview, self.notes, gap=0)
+        shown.setStretch(0, 1)
+        shown.setContentsMargins(1, 0, 1, 0)
+        middle.setLayout(shown)
         whole = column(row(self.formats, middle, self.options, gap=0), self._foot, gap=0)
         whole.setStretch(0, 1)
         self.setLayout(whole)
         self.resize(PREFERRED_SIZE.boundedTo(self.screen().availableSize() - SCREEN_MARGIN))
 
-    def begin(self, memory: Memory, source: Path) -> None:
-        """Turns to another effect. An export goes beside `source`, unless the last one went elsewhere."""
+    def turn_to(self, memory: Memory, source: Path) -> None:
+        """Follows the open effect. Its first export goes beside `source`, and takes its name."""
         commit_typing(self)
-        self._memory, self._tried = memory, {}
-        self._take(memory.last or Request.fresh(self.request.format, source))
+        is_renamed, self._source = source != self._source, source
+        if memory is not self._memory:
+            self._memory, self._tried = memory, {}
+            self._take(memory.last or Request.fresh(self.request.format, source))
+        elif is_renamed and not memory.last:
+            self._take(self.request.named_like(source))
 
     def follow(self, run: Run | None) -> None:
         self._run = run
@@ -188,13 +195,15 @@ class ExportDialog(QDialog):
         if refusal:
             self.reel.clear()
             self.preview.say("There is nothing to show with these settings.")
-        elif wanted and not is_news:
+            return
+        job = self.request.job(self._document.effect, self._player.backend)
+        self.reel.load(self.request, job, self.preview.room)
+        if self._is_busy:
+            self.reel.stop()
+        elif wanted and is_news:
+            self.status.say("Not everything carries over: see the list, then export.", State.ASKING)
+        elif wanted:
             self._export()
-        elif not self._is_busy:
-            if wanted:
-                self.status.say("Not everything carries over: see the list, then export.", State.ASKING)
-            job = self.request.job(self._document.effect, self._player.backend)
-            self.reel.load(self.request, job, self.preview.room)
 
     def _export(self) -> None:
         commit_typing(self)
@@ -238,7 +247,8 @@ class ExportDialog(QDialog):
 
     def showEvent(self, event: QShowEvent) -> None:
         super().showEvent(event)
-        self._check()
+        self.is_checked = False
+        self._settling.start()
 
     def hideEvent(self, event: QHideEvent) -> None:
         self._settling.stop()

@@ -32,7 +32,7 @@ class Exports(QObject):
         self._window, self._document, self._player = window, document, player
         self._files, self._notices = files, notices
         self._memory = Memory()
-        self._begun: Memory | None = None  # that of the effect which the dialog is about
+        self._has_dialog = False
         self._lane = Lane(self)
         self._was_playing = False
         self.run: Run | None = None
@@ -61,11 +61,12 @@ class Exports(QObject):
         dialog.export_wanted.connect(self._start)
         dialog.notes.node_wanted.connect(self._go_to)
         dialog.finished.connect(self._return_to_window)
+        self._has_dialog = True
         return dialog
 
     @property
     def is_open(self) -> bool:
-        return self._begun is not None and self.dialog.isVisible()
+        return self._has_dialog and self.dialog.isVisible()
 
     @property
     def is_busy(self) -> bool:
@@ -96,7 +97,7 @@ class Exports(QObject):
         return answer == Button.Yes
 
     def close(self) -> None:
-        if self._begun:
+        if self._has_dialog:
             self.dialog.shut_down()
         self._lane.close()
 
@@ -110,9 +111,7 @@ class Exports(QObject):
 
     def _introduce(self) -> None:
         self.dialog.setWindowTitle(f"Export {self._files.name.replace('[*]', '[*][*]')}")
-        if self._begun is not self._memory:
-            self._begun = self._memory
-            self.dialog.begin(self._memory, self._files.path or Path.cwd() / self._files.name)
+        self.dialog.turn_to(self._memory, self._files.path or Path.cwd() / self._files.name)
 
     def _return_to_window(self) -> None:
         if self._was_playing and not self.is_busy:
@@ -154,7 +153,7 @@ class Exports(QObject):
         if self.is_open:
             self.dialog.follow(self.run)
         else:
-            if self._begun:
+            if self._has_dialog:
                 self.dialog.follow(None)
             self._tell(self.run)
 

@@ -38,7 +38,7 @@ class FormatList(QTreeWidget):
 
     def __init__(self) -> None:
         super().__init__(columnCount=2, headerHidden=True, rootIsDecorated=False)
-        self.setFixedWidth(224)
+        self.setFixedWidth(250)
         self.header().setStretchLastSection(False)
         self.header().setSectionResizeMode(0, QHeaderView.ResizeMode.Stretch)
         self.header().setSectionResizeMode(1, QHeaderView.ResizeMode.ResizeToContents)

@@ -2,9 +2,9 @@
 
 import threading
 import traceback
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import nullcontext
+from contextlib import ExitStack, contextmanager, nullcontext
 from functools import partial
 
 from PySide6.QtCore import QObject, Qt, Signal
@@ -13,6 +13,8 @@ from PySide6.QtGui import QOffscreenSurface
 import sparkloom_sim as sl
 from sparkloom_editor.offscreen import offscreen_context, offscreen_surface
 from sparkloom_render import GraphicsError
+from sparkloom_render.gl import GL
+from sparkloom_render.gl.headless import headless_context
 from sparkloom_sim.exchange.job import ExportError, Job
 
 Post = Callable[..., None]  # calls a function with some arguments, on the window's thread
@@ -47,7 +49,7 @@ class Lane(QObject):
         def serve() -> None:
             try:
                 job.check_interrupt()
-                with offscreen_context(self._surface) if draws else nullcontext():
+                with _own_context(self._surface) if self._surface and draws else nullcontext():
                     work(post)
             except Exception as error:
                 if not isinstance(error, sl.Interrupted | ExportError | sl.EffectError | GraphicsError):
@@ -67,6 +69,22 @@ class Lane(QObject):
     def _deliver(self, abandoned: threading.Event, call: Callable[[], object]) -> None:
         if not abandoned.is_set():
             call()
+
+
+@contextmanager
+def _own_context(surface: QOffscreenSurface) -> Iterator[None]:
+    """Mesa's software renderer draws one thing at a time for each display, so the window would wait for
+    every frame. EGL has a display apart.
+    """
+    with ExitStack() as held:
+        held.enter_context(offscreen_context(surface))
+        if GL.glGetString(GL.GL_RENDERER).startswith(b"llvmpipe"):
+            held.close()
+            try:
+                held.enter_context(headless_context())
+            except GraphicsError:
+                held.enter_context(offscreen_context(surface))
+        yield
 
 
 def described(error: Exception) -> str:

@@ -47,6 +47,8 @@ class Memory:
     def belong_to(self, file: Path | None) -> None:
         """What is in mind follows the effect to a new file. With nothing in mind, the file's is recalled."""
         if file != self._file:
+            if self._file:  # the earlier exports are still those of the earlier file
+                self._periods = dict.fromkeys(self._periods, NEVER)
             self._file = file
             self._store() if self.requests else self._recall()
 

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from PySide6.QtCore import Qt, Signal
+from PySide6.QtCore import QSize, Qt, Signal
 from PySide6.QtWidgets import QListWidget, QListWidgetItem, QWidget
 
 import sparkloom_sim as sl
@@ -10,7 +10,7 @@ from sparkloom_editor.animation import title_of
 from sparkloom_editor.ui import theme
 from sparkloom_editor.ui.widgets import column, label, row, sentence
 
-LEAST_HEIGHT, MOST_HEIGHT = 56, 150
+LEAST_HEIGHT, MOST_HEIGHT = 44, 150
 
 
 class Notes(QWidget):
@@ -24,6 +24,7 @@ class Notes(QWidget):
         self.list.setVerticalScrollMode(QListWidget.ScrollMode.ScrollPerPixel)
         self.list.setResizeMode(QListWidget.ResizeMode.Adjust)
         self.list.setFocusPolicy(Qt.FocusPolicy.NoFocus)
+        self.list.setIconSize(QSize(16, 16))
         self.list.itemClicked.connect(self._choose)
         self.shown: Sequence[sl.Diagnostic] = ()
         top = row(self.heading, None, self._hint)

@@ -45,10 +45,11 @@ class Reel(QObject):
             self.grew.emit()
 
     def stop(self) -> None:
-        """Keeps what there is. The next `load` starts again."""
+        """An unfinished preview is left as a still, and the next `load` starts it again."""
         self._lane.abandon()
         if self.is_growing:
-            self._subject, self.is_growing, self.is_cut_short = None, False, True
+            self._subject, self.is_growing, self.slides = None, False, self.slides[-1:]
+            self.failure = "The preview waits for the export."
             self.grew.emit()
 
     def clear(self) -> None:

@@ -3,7 +3,7 @@
 import os
 import threading
 import time
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from enum import Enum, auto
 from pathlib import Path
 
@@ -72,8 +72,7 @@ class Run(QObject):
             job.before_replacing = lambda paths: self._clear_way(self._foreign(paths), post)
             export = self.request.export(job)
             # These are asked about now, and any others, such as a sidecar, once they are known.
-            foreseen = map(job.numbered, job.frames) if job.is_numbered else [job.path]
-            existing = [path for path in foreseen if os.path.isfile(path)]  # noqa: PTH113 (Path's can raise)
+            existing = list(self._existing())
             self._clear_way(self._foreign(existing) if again else existing, post)
             exported = export.run()
             post(self._finish, exported, _size(exported.files), period_of(exported.files))
@@ -98,23 +97,31 @@ class Run(QObject):
             self._pass_start = time.monotonic()
         self.progress = done, total
 
+    def _existing(self) -> Iterator[Path]:
+        job = self._job
+        for path in map(job.numbered, job.frames) if job.is_numbered else [job.path]:
+            job.check_interrupt()
+            if os.path.isfile(path):  # noqa: PTH113 (Path's can raise)
+                yield path
+
     def _foreign(self, paths: list[Path]) -> list[Path]:
         first, last = self._written
         return [path for path in paths if not first <= path.stat().st_mtime_ns <= last]
 
     def _clear_way(self, paths: list[Path], post: Post) -> None:
         """Returns once these files may be replaced."""
-        sources = {Path(each).resolve() for each in filter(None, [self._source, *self.effect.files])}
-        paths = [path for path in paths if path not in self._allowed]
+        if not (paths := [path for path in paths if path not in self._allowed]):
+            return
+        named = [self._source, *self.effect.files, *self._job.simulation.files]
+        sources = {Path(each).resolve() for each in named if each}
         for path in paths:
             if path.resolve() in sources:
                 raise ExportError(f"{path} is part of the effect itself. Choose another name or folder.")
-        if paths:
-            self._answered.clear()
-            post(self._ask, paths)
-            while not self._answered.wait(0.05):
-                self._job.check_interrupt()
-            self._allowed.update(paths)
+        self._answered.clear()
+        post(self._ask, paths)
+        while not self._answered.wait(0.05):
+            self._job.check_interrupt()
+        self._allowed.update(paths)
 
     # On the window's thread
 

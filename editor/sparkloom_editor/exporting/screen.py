@@ -72,7 +72,8 @@ class Screen(QWidget):
         self.play_action = command(self, "Play or Pause", lambda: self._play(not self._wants_to_play))
         self._choices = QActionGroup(self)
         self.backgrounds = {name: tool_button(self._background_action(name), 16) for name in BACKGROUNDS}
-        controls = row(tool_button(self.play_action), self.slider, row(*self.backgrounds.values(), gap=2))
+        self.play_button = tool_button(self.play_action)
+        controls = row(self.play_button, self.slider, row(*self.backgrounds.values(), gap=2))
         below = column(controls, self.caption, margin=8, gap=2)
         self.caption.setAlignment(Qt.AlignmentFlag.AlignCenter)
         self.setLayout(column(self.picture, below, gap=0))
@@ -154,6 +155,8 @@ class Screen(QWidget):
         facts = ["{} × {} px".format(*reel.size) if reel.size else "The effect, as Sparkloom draws it"]
         if reel.is_growing:
             return [*facts, f"Drawing frame {count + 1:,}…"]
+        if reel.failure:
+            return [*facts, reel.failure]
         if count > 1:
             frames = f"{'The first ' * reel.is_cut_short}{count:,} frames"
             facts += [frames, f"{local_number(reel.fps, 4)} a second"]

@@ -51,7 +51,10 @@ class SmallStatus(Status):
         super().__init__(ElidedLabel(tone="dim"))
         self._run: Run | None = None
         self.cancel = tool_button(command(self, "Cancel the Export", self._cancel, icon="close"), 12)
-        self._row.addWidget(self.cancel, alignment=Qt.AlignmentFlag.AlignVCenter)
+        self.text.setAlignment(Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter)
+        for part in (self.bar, self.cancel):
+            self._row.removeWidget(part)
+            self._row.addWidget(part)
         self.setFixedSize(460, 18)
         self.hide()
 
