@@ -7,6 +7,7 @@ from collections.abc import Callable
 from pathlib import Path
 
 import sparkloom_sim as sl
+from sparkloom_editor.opening import read
 
 FIRST_PRESET = "fountain"
 
@@ -14,15 +15,15 @@ FIRST_PRESET = "fountain"
 def run(
     path: Path | None, backend: str, change: Callable[[sl.Effect], sl.Effect] = lambda effect: effect
 ) -> int:
-    """Opens a window on an effect file, or on a preset, and returns the exit status once it is closed.
+    """Opens a window on a file, or on a preset, and returns the exit status once it is closed.
 
     `change` is made as a first edit, so that it can be undone.
     """
     gc.disable()  # starting up makes many objects and no garbage
     source = path or sl.presets()[FIRST_PRESET]
     try:
-        effect = sl.load(source)
-        changed = change(effect)
+        opened = read(source)
+        changed = change(opened.effect)
     except sl.EffectError as error:
         return _fail(str(error))
     try:
@@ -38,8 +39,8 @@ def run(
 
     signal.signal(signal.SIGINT, signal.SIG_DFL)  # Python's own handler would raise inside some slot
     window = EditorWindow(backend)
-    window.files.adopt(effect, source)
-    if changed != effect:
+    window.files.show(opened)
+    if changed != opened.effect:
         window.document.edit("Set Parameters", change)
     if path is None:
         window.workspace.side.setCurrentWidget(window.gallery)

@@ -1,5 +1,6 @@
 """New, Open and Save, and the question before changes are lost."""
 
+import os
 from pathlib import Path
 
 from PySide6.QtCore import QObject, Qt, Signal
@@ -10,18 +11,26 @@ from sparkloom_editor import profile
 from sparkloom_editor.document import Document
 from sparkloom_editor.edits import starter
 from sparkloom_editor.graph.layout import with_every_node_placed
+from sparkloom_editor.opening import Opened, read
 from sparkloom_editor.ui import theme
 from sparkloom_editor.ui.widgets import commit_typing
+from sparkloom_sim.document import unpacking
+from sparkloom_sim.document.foreign import FOREIGN_SUFFIXES
+from sparkloom_sim.document.names import numbered
 
 Button = QMessageBox.StandardButton
-FILE_TYPES = "Sparkloom effects (*.json);;All files (*)"
+OPENED_SUFFIXES = (".json", unpacking.SUFFIX, *FOREIGN_SUFFIXES)
+SAVED_TYPES = "Sparkloom effects (*.json);;All files (*)"
+OPENED_TYPES = f"Effects, bundles, Particle Designer and Pixi (*{' *'.join(OPENED_SUFFIXES)});;All files (*)"
 UNTITLED = "untitled.json"
+MOST_WARNINGS = 4
 # Qt's own file dialog has black arrows, which vanish on a dark theme.
 DIALOG_ICONS = {"backButton": "arrow-left", "forwardButton": "arrow-right", "toParentButton": "arrow-up"}
 
 
 class Files(QObject):
     renamed = Signal()
+    warned = Signal(str)  # what an import changed in the effect that was just opened
 
     def __init__(self, document: Document, window: QWidget) -> None:
         super().__init__(window)
@@ -37,6 +46,22 @@ class Files(QObject):
         }
         self._document.open(with_every_node_placed(effect))
         self._belong_to(None if is_preset else source, source.name if source else UNTITLED)
+
+    def show(self, opened: Opened) -> None:
+        """An import or a bundle becomes unsaved work, with a free name beside its source."""
+        effect, source, is_copy, warnings = opened
+        if not is_copy:
+            self.adopt(effect, source)
+            return
+        self._folder = source.absolute().parent
+        names = (f"{stem}.json" for stem in numbered(source.stem))
+        name = next(name for name in names if not os.path.lexists(self._folder / name))
+        profile.remember_file(source.absolute())
+        self.adopt_unsaved(with_every_node_placed(effect), Path(name))
+        if warnings:
+            more = [f"…and {len(warnings) - MOST_WARNINGS} more, in the graph's note."]
+            lines = warnings if len(warnings) <= MOST_WARNINGS else [*warnings[:MOST_WARNINGS], *more]
+            self.warned.emit("\n• ".join([f"{source.name} was imported with changes:", *lines]))
 
     def adopt_unsaved(self, effect: sl.Effect, origin: Path) -> None:
         """Shows work that differs from its file, or that has only a name if `origin` is relative."""
@@ -54,9 +79,9 @@ class Files(QObject):
 
     def open(self, path: Path) -> None:
         try:
-            sl.load(path)  # a broken file must not cost the user a question
+            read(path)  # a broken file must not cost the user a question
             if self.may_discard():
-                self.adopt(sl.load(path), path)  # answering may have saved over this very file
+                self.show(read(path))  # answering may have saved over this very file
         except sl.EffectError as error:
             self._ask("Cannot Open the Effect", str(error), Button.Ok)
 
@@ -88,6 +113,8 @@ class Files(QObject):
         commit_typing(self._window)
         try:
             sl.save(self._document.effect, path)
+            if any(unpacking.cache() in Path(file).parents for file in self._document.effect.files):
+                self._document.edit("Use the Saved Files", lambda _: sl.load(path))  # and not the cache's
         except sl.EffectError as error:
             self._ask("Cannot Save the Effect", str(error), Button.Ok)
             return False
@@ -104,7 +131,8 @@ class Files(QObject):
         self.renamed.emit()
 
     def _choose(self, title: str, mode: QFileDialog.AcceptMode) -> Path | None:
-        dialog = QFileDialog(self._window, title, str(self._folder), FILE_TYPES)
+        types = SAVED_TYPES if mode == QFileDialog.AcceptMode.AcceptSave else OPENED_TYPES
+        dialog = QFileDialog(self._window, title, str(self._folder), types)
         dialog.setAcceptMode(mode)
         for button in dialog.findChildren(QToolButton):
             if button.objectName() in DIALOG_ICONS:

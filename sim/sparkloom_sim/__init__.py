@@ -5,6 +5,7 @@ from sparkloom_sim.compiler import diagnose
 from sparkloom_sim.document import Effect, Link, Node, Settings, from_dict, load, save, to_dict
 from sparkloom_sim.errors import Diagnostic, EffectError, Interrupted
 from sparkloom_sim.exchange.formats import FORMATS, export
+from sparkloom_sim.exchange.importing import Imported, import_effect
 from sparkloom_sim.exchange.job import ExportError
 from sparkloom_sim.params import Key, Keys, Range
 from sparkloom_sim.presets import presets
@@ -21,6 +22,7 @@ __all__ = [
     "EffectError",
     "ExportError",
     "Frame",
+    "Imported",
     "Interrupted",
     "Key",
     "Keys",
@@ -35,6 +37,7 @@ __all__ = [
     "diagnose",
     "export",
     "from_dict",
+    "import_effect",
     "load",
     "presets",
     "save",

@@ -107,8 +107,14 @@ def _open_image(path: Path, longest_side: int) -> "Image":
 
     with Image.open(path) as file:
         image = ImageOps.exif_transpose(file)
-    if image.mode.startswith("I"):  # Pillow would clip 16-bit grey instead of scaling it
-        image = Image.fromarray((np.asarray(image) // 257).astype(np.uint8))
-    image = image.convert("RGBA")
+    image = as_rgba(image)
     image.thumbnail((longest_side, longest_side), Image.Resampling.BOX)
     return image
+
+
+def as_rgba(image: "Image") -> "Image":
+    from PIL import Image
+
+    if image.mode.startswith("I"):  # Pillow would clip 16-bit grey instead of scaling it
+        image = Image.fromarray((np.asarray(image) // 257).astype(np.uint8))
+    return image.convert("RGBA")
