@@ -112,7 +112,7 @@ def links(cords: Cords, sides: int) -> Skin:
     corner, bend = start[:, None] + end, 0.5 - WIRE
     inset = tangent[:, None] * ((1 - 2 * end[:, None]) * (bend - WIRE)).astype(np.float32)
     wire = cords.position[corner] + (inset + outwards * bend) * width
-    normals = _circles(flat[:, None], outwards, sides)
+    normals = _circles(outwards, flat[:, None], sides)
     points = wire[:, :, None] + normals * (WIRE * width[..., None])
     rings, corner = np.arange(corner.size).reshape(corner.shape), corner.ravel().repeat(sides + 1)
     return Skin(

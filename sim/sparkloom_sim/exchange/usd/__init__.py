@@ -13,7 +13,7 @@ from sparkloom_sim.runtime.frame import Frame
 
 
 class Usd(Sequence):
-    """Points, instanced meshes, curves and the camera, for Blender, Houdini, Maya and Unreal."""
+    """Points, meshes, curves and the camera, for Blender, Houdini, Maya and Unreal."""
 
     name, label, suffixes = "usd", "OpenUSD", (".usd", ".usda", ".usdc")
     params: ClassVar[Mapping[str, Param[Any]]] = {

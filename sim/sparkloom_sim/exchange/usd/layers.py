@@ -1,15 +1,14 @@
 """One writer for each kind of layer."""
 
-from collections.abc import Iterator, Mapping
-from typing import Any, ClassVar
+from typing import Any
 
-from numpy.typing import ArrayLike
 from pxr import UsdGeom
 
 from sparkloom_sim.compiler.system import SHOWN
 from sparkloom_sim.document.names import numbered
 from sparkloom_sim.exchange import figures
 from sparkloom_sim.exchange.drawn import listed
+from sparkloom_sim.exchange.usd import joined
 from sparkloom_sim.exchange.usd.prims import (
     Finish,
     Paint,
@@ -19,29 +18,11 @@ from sparkloom_sim.exchange.usd.prims import (
     identifier,
 )
 from sparkloom_sim.exchange.usd.prototypes import Prototypes
+from sparkloom_sim.exchange.usd.writer import LayerWriter, Params, Samples
 from sparkloom_sim.geometry.models import particle_model
 from sparkloom_sim.runtime.frame import Layer
 
-Params = Mapping[str, Any]
-Samples = Iterator[tuple[Any, ArrayLike]]  # attributes, with their values on one frame
 _RESERVED = ("position", "radius", "normals", "st", "velocities", "widths", "points")  # by readers
-
-
-class LayerWriter:
-    """Declares one prim's attributes, and gives their values frame by frame."""
-
-    schema: ClassVar[Any]
-
-    def __init__(self, shape: Any, layer: Layer, for_blender: bool) -> None:
-        self.shape, self.prim = shape, shape.GetPrim()
-
-    @classmethod
-    def lost(cls, params: Params) -> str:
-        """What it cannot carry of a renderer with these parameters, or "" for nothing."""
-        return ""
-
-    def samples(self, layer: Layer) -> Samples:
-        raise NotImplementedError
 
 
 class _Particles(LayerWriter):
@@ -181,5 +162,8 @@ WRITERS: dict[str, type[LayerWriter]] = {
     "meshes": Meshes,
     "trails": Curves,
     "ribbons": Curves,
+    "surface": joined.Sheet,
+    "strands": joined.Cords,
+    "liquid": joined.Liquid,
 }
 FOR_BLENDER = {type: Spheres if writer is Points else writer for type, writer in WRITERS.items()}

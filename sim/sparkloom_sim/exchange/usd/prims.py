@@ -29,8 +29,11 @@ def define(schema: Any, stage: Any, parent: Any, name: str) -> Any:
 
 
 def set_array(attribute: Any, values: ArrayLike, time: Any = None) -> int:
-    """Returns the number of bytes."""
+    """Returns the number of bytes. An attribute that is not an array takes its value as it is."""
     type = attribute.GetTypeName()
+    if not type.isArray:
+        attribute.Set(values, time)
+        return 0
     array = np.ascontiguousarray(values, _SCALARS.get(str(type.scalarType), np.float32))
     attribute.Set(type.type.pythonClass.FromNumpy(array), Usd.TimeCode.Default() if time is None else time)
     return array.nbytes
@@ -65,11 +68,13 @@ class Finish(NamedTuple):
     lit: bool  # or else the colour is its own light
     roughness: float
     opacity: Literal["blended", "cutout"] | None
+    ior: float | None = None  # of a liquid
 
 
 def bind_material(prim: Any, finish: Finish) -> None:
     stage, percent = prim.GetStage(), round(100 * finish.roughness)
     name = f"{'Lit' if finish.opacity else 'Solid'}_{percent}" if finish.lit else "Glowing"
+    name = f"Liquid_{percent}" if finish.ior else name
     path = stage.GetDefaultPrim().GetPath().AppendPath(f"Materials/{name}")
     if not stage.GetPrimAtPath(path):
         _define_material(stage, path, finish)
@@ -95,6 +100,8 @@ def _define_material(stage: Any, path: Any, finish: Finish) -> None:
     if finish.opacity:
         surface.CreateInput("opacity", Types.Float).ConnectToSource(reading("displayOpacity", Types.Float))
     surface.CreateInput("roughness", Types.Float).Set(finish.roughness)
+    if finish.ior:
+        surface.CreateInput("ior", Types.Float).Set(finish.ior)
     if not finish.lit:
         surface.CreateInput("diffuseColor", Types.Color3f).Set((0, 0, 0))
         surface.CreateInput("ior", Types.Float).Set(1)  # reflects nothing

@@ -9,8 +9,9 @@ from typing import Any
 from pxr import Gf, Sdf, Usd, UsdGeom
 
 from sparkloom_sim.document import Effect
-from sparkloom_sim.exchange.usd.layers import FOR_BLENDER, WRITERS, LayerWriter
+from sparkloom_sim.exchange.usd.layers import FOR_BLENDER, WRITERS
 from sparkloom_sim.exchange.usd.prims import define, set_array
+from sparkloom_sim.exchange.usd.writer import LayerWriter
 from sparkloom_sim.runtime.frame import Camera, Frame, Layer
 from sparkloom_sim.runtime.props import default_params
 
@@ -31,15 +32,16 @@ def write_scene(
     file.defaultPrim = root.name
     define(UsdGeom.Scope, stage, root, "Materials")
 
-    writers: list[LayerWriter] = []
+    writers: list[tuple[LayerWriter, list[int]]] = []
     camera, unsaved = None, 0
     for frame in frames:
         layers, time = _layers(frame), float(frame.number)
         if frame.number == numbers[0]:
             writers = _define_layers(stage, root, layers, for_blender)
             camera = frame.camera and define(UsdGeom.Camera, stage, root, "Camera")
-        for writer, layer in zip(writers, layers, strict=True):
-            unsaved += sum(set_array(attribute, values, time) for attribute, values in writer.samples(layer))
+        for writer, places in writers:
+            samples = writer.merged_samples([layers[place] for place in places])
+            unsaved += sum(set_array(attribute, values, time) for attribute, values in samples)
         if frame.camera:
             _set_camera(camera, frame.camera, time, for_blender)
         if unsaved > MOST_UNSAVED and path.suffix.lower() != ".usda":
@@ -55,12 +57,19 @@ def _layers(frame: Frame) -> list[Layer]:
     return [Layer("", "sprites", default_params("sprites"), *emitter, ()) for emitter in frame.items()]
 
 
-def _define_layers(stage: Any, root: Any, layers: list[Layer], for_blender: bool) -> list[LayerWriter]:
+def _define_layers(
+    stage: Any, root: Any, layers: list[Layer], for_blender: bool
+) -> list[tuple[LayerWriter, list[int]]]:
+    """Each writer, with the places of the layers that it writes."""
     drawings, writers = Counter(layer.emitter for layer in layers), []
-    for layer in layers:
+    for place, layer in enumerate(layers):
         name = layer.emitter if drawings[layer.emitter] == 1 else f"{layer.emitter}_{layer.node}"
-        kind = (FOR_BLENDER if for_blender else WRITERS)[layer.type]
-        writers.append(kind(define(kind.schema, stage, root, name), layer, for_blender))
+        for kind in (FOR_BLENDER if for_blender else WRITERS)[layer.type].kinds(layer, for_blender):
+            places = [place]
+            if kind.merges:
+                name, places = layer.node, [at for at, other in enumerate(layers) if other.node == layer.node]
+            if place == places[0]:
+                writers.append((kind(define(kind.schema, stage, root, name), layer, for_blender), places))
     return writers
 
 
