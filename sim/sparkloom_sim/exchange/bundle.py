@@ -37,7 +37,7 @@ class Bundle(Format):
 
     def losses(self) -> list[Diagnostic]:
         """Also lists each file that goes in, so that nothing is sent unawares."""
-        return self._contents.notes
+        return list(dict.fromkeys(self._contents.notes))
 
     def write(self, files: Drafts) -> None:
         members = self._contents.members

@@ -109,6 +109,7 @@ def trail_strips(layer: Layer) -> Strips:
     lean_in, lean_out = start_slope * span - chord, chord - end_slope * span
     position = start + part * (chord + (1 - part) * (lean_in + (lean_out - lean_in) * part))
     velocity = (start_slope + (end_slope - start_slope) * part) / -params["interval"]
+    velocity[:, :, 0] = particles.velocity.T
     width, colour = ramps(layer, along)
     return Strips(
         np.full(count, len(along)),

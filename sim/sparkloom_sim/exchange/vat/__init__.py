@@ -3,6 +3,9 @@
 import json
 from collections.abc import Iterator
 from pathlib import Path
+from typing import Any
+
+from numpy.typing import NDArray
 
 from sparkloom_sim.errors import Diagnostic
 from sparkloom_sim.exchange.drawn import Drawn, listed, loss
@@ -23,6 +26,8 @@ class Vat(Format):
             raise ExportError(f"a texture holds at most {LONGEST_SIDE:,} frames. Export fewer.")
         if self.job.is_numbered:
             raise ExportError(f"{self.job.path}: all frames go in one texture, so the name takes no ####.")
+        if not {'"', "\\"}.isdisjoint(self.job.path.name):
+            raise ExportError(f'{self.job.path}: Godot cannot import a file with " or \\ in its name.')
 
     def losses(self) -> list[Diagnostic]:
         def found(drawn: Drawn) -> Iterator[Diagnostic]:
@@ -37,8 +42,6 @@ class Vat(Format):
         return list(found(Drawn(self.job.effect)))
 
     def write(self, files: Drafts) -> None:
-        import OpenEXR
-
         job, baking = self.job, Baking(len(self.job.frames))
         for number in job.numbers():
             baking.add(job.seek(number))
@@ -47,14 +50,14 @@ class Vat(Format):
 
         textures = {name: self._beside(f"_{name}.exr") for name in baking.textures} | {"position": job.path}
         for name, path in textures.items():
-            job.check_interrupt()
-            header = {"compression": OpenEXR.ZIP_COMPRESSION, "type": OpenEXR.scanlineimage}
-            try:
-                OpenEXR.File(header, {"RGBA": baking.texture(name)}).write(str(files.draft(path)))
-            except RuntimeError as error:
-                raise ExportError(f"{path}: cannot be written: {error}") from None
+            self._write_texture(files, path, baking.texture(name), playback.IMPORT_AS_DATA)
+        sources = dict.fromkeys(track.source for track in baking.tracks if track.source)
+        sheets = {source: self._beside(f"_sheet{number}.exr") for number, source in enumerate(sources)}
+        for source, path in sheets.items():
+            light = source.light()[..., [0, 0, 0, 3] if source.has_relief else [0, 1, 2, 3]]
+            self._write_texture(files, path, light.astype("float16", order="C"), playback.IMPORT_AS_SHEET)
         mesh = self._beside(".glb")
-        files.draft(mesh).write_bytes(baking.mesh())
+        _draft_for_import(files, mesh, playback.IMPORT_AS_MESH).write_bytes(baking.mesh())
         description = {
             "fps": job.effect.settings.fps / job.frames.step,
             "first_frame": job.frames[0],
@@ -65,16 +68,34 @@ class Vat(Format):
             "bounds": baking.bounds,
             "mesh": mesh.name,
             "textures": {name: path.name for name, path in textures.items()},
-            "layers": [playback.described(track) for track in baking.tracks],
+            "layers": [
+                playback.described(track, track.source and sheets[track.source].name)
+                for track in baking.tracks
+            ],
         }
         texts = {".json": json.dumps(description, indent=2) + "\n"}
         texts |= playback.godot_files(description, self._beside("").name)
         for ending, text in texts.items():
             files.draft(self._beside(ending)).write_text(text, encoding="utf-8", newline="\n")
-        for path in (*textures.values(), mesh):
-            if not (settings := path.with_name(f"{path.name}.import")).exists():  # Godot keeps ids in them
-                files.draft(settings).write_text(playback.IMPORT_SETTINGS[path.suffix.lower()], newline="\n")
+
+    def _write_texture(self, files: Drafts, path: Path, pixels: NDArray[Any], settings: str) -> None:
+        import OpenEXR
+
+        self.job.check_interrupt()
+        header = {"compression": OpenEXR.ZIP_COMPRESSION, "type": OpenEXR.scanlineimage}
+        try:
+            OpenEXR.File(header, {"RGBA": pixels}).write(str(_draft_for_import(files, path, settings)))
+        except RuntimeError as error:
+            raise ExportError(f"{path}: cannot be written: {error}") from None
 
     def _beside(self, ending: str) -> Path:
         """With `_vat`, it cannot replace the effect's own file or mesh."""
         return self.job.path.with_name(f"{self.job.path.stem}_vat{ending}")
+
+
+def _draft_for_import(files: Drafts, path: Path, settings: str) -> Path:
+    """Settings that are there already stay, because Godot keeps the file's id in them."""
+    draft, beside = files.draft(path), path.with_name(f"{path.name}.import")
+    if not beside.exists():
+        files.draft(beside).write_text(settings, encoding="utf-8", newline="\n")
+    return draft

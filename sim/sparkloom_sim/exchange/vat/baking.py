@@ -10,6 +10,7 @@ from sparkloom_sim.exchange import figures
 from sparkloom_sim.exchange.job import ExportError
 from sparkloom_sim.geometry.models import particle_model
 from sparkloom_sim.runtime.frame import Frame, Layer
+from sparkloom_sim.textures.sheets import Source
 
 BAKED = ("sprites", "points", "streaks", "meshes")
 LONGEST_SIDE, MOST_TEXELS, MOST_VERTICES = 16_384, 2**25, 2**23
@@ -51,13 +52,14 @@ class Track:
         self.node, self.type, self.emitter, self.params = layer.node, layer.type, layer.emitter, layer.params
         model = particle_model(layer.params["mesh"]) if layer.type == "meshes" else _QUAD
         self.vertices, self.corners = np.unique(model.astype(np.float32) + 0, axis=0, return_inverse=True)
+        self.source = Source.of(layer.params) if "texture" in layer.params else None
         self.slots = Slots()
         self.frames: list[tuple[Rows, dict[str, NDArray[Any]]]] = []
         self.low, self.high = np.full(3, np.inf), np.full(3, -np.inf)
 
     def add(self, layer: Layer) -> None:
         particles, params = layer.particles, layer.params
-        size = particles.size.clip(0)
+        size = particles.size.clip(1e-20)  # 0 marks an empty slot
         light = to_linear(particles.colour[:, :3].clip(0)) * figures.intensities(layer)[:, None]
         texels = {
             "position": _texels(np.float32, *particles.position.T, size),
@@ -66,12 +68,20 @@ class Track:
         if layer.type == "meshes":
             stretch = figures.mesh_stretches(layer)
             texels["turn"] = _texels(np.float16, *figures.mesh_turns(layer).T)
-            texels["stretch"] = _texels(np.float16, *stretch.T.clip(max=6e4), np.ones_like(size))
+            texels["detail"] = _texels(np.float16, *stretch.T.clip(max=6e4), np.zeros_like(size))
             reach = size * stretch.max(initial=0)
         else:
             texels["turn"] = _texels(np.float16, *figures.turns_about(2, np.radians(particles.rotation)).T)
+            if "drawn.tile" in layer.attributes:
+                texels["detail"] = _texels(
+                    np.float16, *np.ones((3, len(size))), particles.attribute("drawn.tile")
+                )
             pivot = np.hypot(params.get("pivot_x", 0), params.get("pivot_y", 0))
-            reach = size * max(1, params.get("aspect", 1)) * (1 + pivot)
+            reach = (
+                size
+                * max(1, params.get("aspect", 1) * (self.source.aspect if self.source else 1))
+                * (1 + pivot)
+            )
             if layer.type == "streaks":
                 reach = reach + params["shutter"] * np.linalg.norm(particles.velocity, axis=1)
         self.frames.append((self.slots.assign(particles.id), texels))

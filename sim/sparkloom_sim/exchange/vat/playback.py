@@ -10,12 +10,15 @@ from sparkloom_sim.exchange.vat.baking import Track
 
 _FACINGS = ("camera", "velocity", "axis", "upright")
 # Left to itself, Godot would compress the textures once a 3D shader reads them, and simplify the mesh.
-IMPORT_SETTINGS = {
-    ".exr": '[remap]\n\nimporter="texture"\n\n[params]\n\n'
-    "compress/mode=0\nmipmaps/generate=false\nprocess/fix_alpha_border=false\ndetect_3d/compress_to=0\n",
-    ".glb": '[remap]\n\nimporter="scene"\n\n[params]\n\nmeshes/ensure_tangents=false\n'
-    "meshes/generate_lods=false\nmeshes/create_shadow_meshes=false\nmeshes/force_disable_compression=true\n",
-}
+_TEXTURE = (
+    '[remap]\n\nimporter="texture"\n\n[params]\n\n'
+    "compress/mode=0\nprocess/fix_alpha_border=false\ndetect_3d/compress_to=0\n"
+)
+IMPORT_AS_DATA, IMPORT_AS_SHEET = (f"{_TEXTURE}mipmaps/generate={mipmaps}\n" for mipmaps in ("false", "true"))
+IMPORT_AS_MESH = (
+    '[remap]\n\nimporter="scene"\n\n[params]\n\nmeshes/ensure_tangents=false\n'
+    "meshes/generate_lods=false\nmeshes/create_shadow_meshes=false\nmeshes/force_disable_compression=true\n"
+)
 
 
 def lacking(params: Mapping[str, Any]) -> list[str]:
@@ -23,14 +26,12 @@ def lacking(params: Mapping[str, Any]) -> list[str]:
     if "mesh" in params:
         return ["mottle"] * (params["mottle"] > 0)
     return [
-        *["texture"] * (params["texture"] not in ("soft", "square", "disc")),
         *["multiply blending"] * (params["blend"] == "multiply"),
         *["lighting"] * params["lit"],
-        *["width in pixels"] * (params.get("pixels") is not None),
     ]
 
 
-def described(track: Track) -> dict[str, Any]:
+def described(track: Track, sheet: str | None) -> dict[str, Any]:
     params = track.params
     if track.type == "meshes":
         uniforms = {"roughness": roughness(params), "glow": params["glow"]}
@@ -38,19 +39,24 @@ def described(track: Track) -> dict[str, Any]:
         blend = params["blend"]
         uniforms = {
             "hiding": float(params["cover"] if blend == "premultiplied" else blend != "additive"),
-            "outline": {"disc": 1, "square": 2}.get(params["texture"], 0),
+            "soft": params["texture"] == "soft",
+            "pixels": params.get("pixels") or 0.0,
             "facing": _FACINGS.index(
                 params.get("facing", "velocity" if track.type == "streaks" else "camera")
             ),
         }
         names = ("axis", "aspect", "pivot_x", "pivot_y", "shutter", "fade", "lead")
         uniforms |= {name: params[name] for name in names if name in params}
+        if source := track.source:
+            uniforms["aspect"] = params.get("aspect", 1) * source.aspect
+            uniforms |= {"sheet_columns": source.sheet.columns, "sheet_rows": source.sheet.rows}
     return {
         "name": track.name,
         "node": track.node,
         "emitter": track.emitter,
         "slots": track.slots.count,
         "shader": "solids" if track.type == "meshes" else "quads",
+        "sheet": sheet,
         "uniforms": uniforms,
     }
 
@@ -62,6 +68,7 @@ def godot_files(description: Mapping[str, Any], stem: str) -> dict[str, str]:
     sources = [
         ("PackedScene", description["mesh"], "mesh"),
         *(("Texture2D", file, name) for name, file in description["textures"].items()),
+        *(("Texture2D", layer["sheet"], f"{layer['name']}_sheet") for layer in layers if layer["sheet"]),
         *(("Shader", stem + ending, shader) for ending, shader in shaders.items()),
     ]
     lines = ["[gd_scene format=3]\n"]
@@ -71,6 +78,8 @@ def godot_files(description: Mapping[str, Any], stem: str) -> dict[str, str]:
         lines.append(f'\n[sub_resource type="ShaderMaterial" id="{layer["name"]}"]')
         lines.append(f'shader = ExtResource("{layer["shader"]}")')
         lines += [f'shader_parameter/{name}_map = ExtResource("{name}")' for name in description["textures"]]
+        if layer["sheet"]:
+            lines.append(f'shader_parameter/sheet = ExtResource("{layer["name"]}_sheet")')
         lines += [
             f"shader_parameter/{name} = {_value(item)}" for name, item in (shared | layer["uniforms"]).items()
         ]

@@ -4,7 +4,6 @@ render_mode cull_disabled;
 
 #include "slots.gdshader"
 
-uniform sampler2D stretch_map : filter_nearest;  // multiplies the size along each of the model's axes
 uniform float roughness : hint_range(0.0, 1.0) = 0.8;
 uniform float glow = 0.0;
 
@@ -12,7 +11,7 @@ varying flat vec4 paint;
 
 void vertex() {
     Particle particle = particle_at(UV);
-    vec3 stretch = max(texelFetch(stretch_map, particle.texel, 0).xyz, vec3(1e-6));
+    vec3 stretch = max(particle.detail.xyz, vec3(1e-6));
     VERTEX = particle.position + turned(VERTEX * stretch * particle.size, particle.turn);
     NORMAL = normalize(turned(NORMAL / stretch, particle.turn));
     paint = particle.colour;
