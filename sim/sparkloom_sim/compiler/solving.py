@@ -8,13 +8,20 @@ from __future__ import annotations
 
 from collections.abc import Callable, Hashable, Mapping
 from dataclasses import dataclass
-from functools import reduce
-from operator import or_
 from typing import Any, NamedTuple
 
 from sparkloom_sim.compiler import layout
 from sparkloom_sim.compiler.layout import columns_like, named
-from sparkloom_sim.compiler.step import conclude, constrain, hard_colliders, is_sound, modify, pushes
+from sparkloom_sim.compiler.step import (
+    collide_unless,
+    conclude,
+    constrain,
+    hard_colliders,
+    is_held,
+    is_sound,
+    modify,
+    pushes,
+)
 from sparkloom_sim.compiler.stream import Stream
 from sparkloom_sim.expr.control import Scope, tracing
 from sparkloom_sim.expr.lowering import lower
@@ -24,10 +31,10 @@ from sparkloom_sim.expr.trace import FALSE, ZERO, Expr, choose, column, maximum,
 from sparkloom_sim.expr.vectors import ORIGIN, Value, leaves, select
 from sparkloom_sim.nodes import Particle, Push
 from sparkloom_sim.nodes.colliders import Collider
-from sparkloom_sim.nodes.collision import Outcome, collide, stuck_to
+from sparkloom_sim.nodes.collision import Outcome, stuck_to
 from sparkloom_sim.nodes.flight import Flight, Leg
 from sparkloom_sim.nodes.integrators import INTEGRATORS, State
-from sparkloom_sim.nodes.interaction import Holder, Interaction, Surroundings
+from sparkloom_sim.nodes.interaction import Interaction, Surroundings
 from sparkloom_sim.solvers.operator import Operator
 
 SUBSTEPS = "substeps"  # the name of a uniform
@@ -96,7 +103,7 @@ def trace_solving(stream: Stream, flight: Flight) -> Solving:
         each_step = _traced(stream, flight.start, lambda node: node.for_step)
         each_substep = _traced(stream, flight.start, lambda node: node.for_substep)
         opening = _onto(ENDED, traced(-1)) | _onto(_LOST, ZERO) | _onto(MASS, flight.start.own_mass)
-        opening |= _ready(stream, flight.start, stuck_to(flight, hard_colliders(stream, flight)) > 0)
+        opening |= _ready(stream, flight, flight.start, stuck_to(flight, hard_colliders(stream, flight)) > 0)
         begin = lower(opening | _columns(each_step), scope)
     with tracing(Scope()) as scope:
         drift = lower(_drift(stream, Flight(stream, flight.stored, duration, newborn=False)), scope)
@@ -156,9 +163,9 @@ def _columns(values: _Values) -> dict[str, Expr]:
     }
 
 
-def _ready(stream: Stream, particle: Particle, is_still: Expr) -> dict[str, Expr]:
+def _ready(stream: Stream, flight: Flight, particle: Particle, is_still: Expr) -> dict[str, Expr]:
     """What operators need at the start of a substep."""
-    held = reduce(or_, [holder.holds() for holder in stream.each(Holder, particle)], is_still)
+    held = is_still | is_held(stream, flight, particle)
     return (
         _onto(INVERSE_MASS, choose(held, ZERO, 1 / maximum(particle.own_mass, 1e-12)))
         | _onto(ACCELERATION, ORIGIN)
@@ -199,9 +206,8 @@ def _collide(stream: Stream, flight: Flight) -> dict[str, Expr]:
     colliders = hard_colliders(stream, flight)
     if not any(collider.response == "kill" for collider in colliders):
         ended = FALSE
-    flight.stored = stored.replace(lifetime=choose(ended, ZERO, stored.lifetime))  # the dead hit nothing
-    outcome = collide(flight, colliders, _DRAG_RATE)
-    flight.stored = stored.replace(lifetime=choose(ended, stored.lifetime, outcome.lifetime))
+    outcome = collide_unless(ended | is_held(stream, flight, flight.start), stream, flight, _DRAG_RATE)
+    flight.stored = stored.replace(lifetime=outcome.lifetime)
     end = select(ended, start, State(outcome.leg.end_position, outcome.leg.end_velocity))
     is_still = ended | outcome.killed | lost | (outcome.stuck_to > 0)
     return (
@@ -210,6 +216,6 @@ def _collide(stream: Stream, flight: Flight) -> dict[str, Expr]:
         | ({"lifetime": flight.stored.lifetime} if stream.loses_life else {})
         | _onto(ENDED, choose(outcome.killed, flight.lead(outcome.leg.elapsed), ENDED))
         | _onto(_LOST, lost.to_float())
-        | _ready(stream, flight.at(flight.duration, *end), is_still)
+        | _ready(stream, flight, flight.at(flight.duration, *end), is_still)
         | flight.memory
     )

@@ -15,7 +15,7 @@ from sparkloom_sim.nodes.colliders import Collider
 from sparkloom_sim.nodes.collision import Outcome, collide
 from sparkloom_sim.nodes.flight import Event, Flight
 from sparkloom_sim.nodes.integrators import INTEGRATORS, State
-from sparkloom_sim.nodes.interaction import Interaction
+from sparkloom_sim.nodes.interaction import Holder, Interaction
 from sparkloom_sim.nodes.roles import Constraint, Ending, Watcher
 
 _RUNAWAY = 1e15  # a particle this far or fast is lost: its squares are about to overflow
@@ -35,7 +35,20 @@ def trace_step(stream: Stream, flight: Flight) -> dict[str, Expr]:
     drag_rate = _integrate(stream, flight, blamed)
     modify(stream, flight, blamed)
     constrain(stream, flight)
-    return conclude(stream, flight, collide(flight, hard_colliders(stream, flight), drag_rate), blamed)
+    outcome = collide_unless(is_held(stream, flight, flight.start), stream, flight, drag_rate)
+    return conclude(stream, flight, outcome, blamed)
+
+
+def is_held(stream: Stream, flight: Flight, particle: Particle) -> Expr:
+    return reduce(or_, [holder.holds(flight) for holder in stream.each(Holder, particle)], FALSE)
+
+
+def collide_unless(passes: Expr, stream: Stream, flight: Flight, drag_rate: Expr) -> Outcome:
+    stored, colliders = flight.stored, hard_colliders(stream, flight)
+    flight.stored = stored.replace(lifetime=choose(passes, ZERO, stored.lifetime))  # the dead hit nothing
+    outcome = collide(flight, colliders, drag_rate)
+    flight.stored = stored
+    return outcome._replace(lifetime=choose(passes, stored.lifetime, outcome.lifetime))
 
 
 def modify(stream: Stream, flight: Flight, blamed: list[tuple[str, object]]) -> None:

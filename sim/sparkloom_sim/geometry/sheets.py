@@ -61,14 +61,16 @@ def grid(width: float, height: float, resolution: int, pins: str) -> Structure:
 
 
 @lru_cache(maxsize=8)
-def from_mesh(triangles: Triangles, scale: tuple[float, ...]) -> Structure:
+def from_mesh(triangles: Triangles, scale: tuple[float, ...], *, creased: bool) -> Structure:
+    """With creases, it bends back to the shape that it has."""
     if len(triangles.corners) > MOST_MESH_TRIANGLES:
         raise EffectError(f"can simulate a mesh of at most {MOST_MESH_TRIANGLES:,} triangles.")
-    return from_triangles(triangles.corners * scale)
+    sheet = from_triangles(triangles.corners * scale)
+    return _creased(sheet) if creased else sheet
 
 
 def from_triangles(corners: _Array) -> Structure:
-    """Corners that coincide become one site. The shape that it has is the one that it bends back to."""
+    """Corners that coincide become one site."""
     size = np.ptp(corners, axis=(0, 1))
     cells = np.round((corners - corners.min(axis=(0, 1))).reshape(-1, 3) / size.max() * 2**20).astype(
         np.int64
@@ -87,7 +89,7 @@ def from_triangles(corners: _Array) -> Structure:
     uv = (sites - sites.min(axis=0))[:, seen] / np.maximum(size[seen], 1e-9)
     if seen[1] == 1:
         uv[:, 1] = 1 - uv[:, 1]
-    return _creased(replace(sheet, uv=uv.astype(np.float32)))
+    return replace(sheet, uv=uv.astype(np.float32))
 
 
 def _areas(sites: _Array, faces: _Array) -> _Array:

@@ -13,6 +13,7 @@ _BUILT_IN = (
     "emitter",
     "structures",
     "pins",
+    "springs",
     "forces",
     "fields",
     "gravitation",

@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Any, ClassVar, NamedTuple
 from sparkloom_sim.expr.trace import Expr
 from sparkloom_sim.expr.vectors import ORIGIN, Value
 from sparkloom_sim.nodes.declaration import Family, NodeType
+from sparkloom_sim.nodes.flight import Flight
 from sparkloom_sim.nodes.particle import Hull
 from sparkloom_sim.nodes.roles import Constraint, Push
 from sparkloom_sim.solvers.operator import Operator
@@ -66,5 +67,5 @@ class Interaction(NodeType):
 class Holder(Constraint):
     """A constraint that takes over some particles, which no interaction may then move."""
 
-    def holds(self) -> Expr:
+    def holds(self, flight: Flight) -> Expr:
         raise NotImplementedError

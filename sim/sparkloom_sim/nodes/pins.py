@@ -2,10 +2,10 @@
 
 from __future__ import annotations
 
-from sparkloom_sim.expr.trace import FALSE, Expr, column, maximum
+from sparkloom_sim.expr.trace import FALSE, Expr, maximum
 from sparkloom_sim.expr.vectors import ORIGIN, TINY, Vec3, select
 from sparkloom_sim.nodes.declaration import Family
-from sparkloom_sim.nodes.flight import Flight, Leg, memory
+from sparkloom_sim.nodes.flight import Flight, Leg
 from sparkloom_sim.nodes.interaction import Holder
 from sparkloom_sim.nodes.shapes import Placed, Shaped
 from sparkloom_sim.params import Number
@@ -20,36 +20,35 @@ class Carrier(Holder, Placed):
         """Whether to hold `self.particle`, which is newborn."""
         raise NotImplementedError
 
-    def holds(self) -> Expr:
-        return FALSE if self.takes().is_constant(False) else self._still(column(memory(self.id, "held")))
+    def holds(self, flight: Flight) -> Expr:
+        takes = self.at(flight.start).takes()
+        if takes.is_constant(False):
+            return FALSE
+        taken = self._since_birth(flight, "held", takes.to_float()) > 0
+        return taken & (self.time < self.release) if self.is_on("release") else taken
 
-    def _still(self, taken: Expr) -> Expr:
-        return (taken > 0) & (self.time < self.release) if self.is_on("release") else taken > 0
+    def _since_birth(self, flight: Flight, name: str, value: Expr) -> Expr:
+        if not flight.newborn:
+            return flight.recall(self.id, name)
+        flight.remember(self.id, name, value)
+        return value
 
     def constrain(self, flight: Flight) -> Leg:
         leg, start = flight.leg, self.at(flight.start)
-        if self.takes().is_constant(False):
-            return leg
-
-        def since_birth(name: str, value: Expr) -> Expr:
-            if not flight.newborn:
-                return flight.recall(self.id, name)
-            flight.remember(self.id, name, value)
-            return value
-
         place, velocity = leg.position, ORIGIN
         if self.moves:
             before, after = start.pose(), self.pose()
             local = zip("xyz", before.to_local(place), before.scale, strict=True)
-            anchor = Vec3(*[since_birth(f"anchor.{axis}", part / scale) for axis, part, scale in local])
+            anchor = Vec3(
+                *[self._since_birth(flight, f"anchor.{axis}", part / scale) for axis, part, scale in local]
+            )
             place = after.to_world(anchor * after.scale)
             velocity = select(
                 flight.duration > 0,
                 (place - leg.position) / maximum(flight.duration, TINY),
                 self.velocity_at(anchor * after.scale),
             )
-        held = start._still(since_birth("held", start.takes().to_float()))
-        return select(held, leg._replace(end_position=place, end_velocity=velocity), leg)
+        return select(start.holds(flight), leg._replace(end_position=place, end_velocity=velocity), leg)
 
 
 class Pin(Carrier, Shaped):

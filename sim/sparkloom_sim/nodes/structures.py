@@ -5,12 +5,13 @@ from __future__ import annotations
 from collections.abc import Callable, Hashable
 from typing import Any
 
+from sparkloom_sim.errors import EffectError
 from sparkloom_sim.expr.control import repeat
 from sparkloom_sim.expr.maths import cos_turns
 from sparkloom_sim.expr.random import Dice, scramble
-from sparkloom_sim.expr.trace import FALSE, TRUE, ZERO, Expr, floor, maximum, uniform
-from sparkloom_sim.expr.vectors import ORIGIN, UP, Value, Vec3
-from sparkloom_sim.geometry import sheets, strands
+from sparkloom_sim.expr.trace import FALSE, TRUE, ZERO, Expr, floor, uniform
+from sparkloom_sim.expr.vectors import ORIGIN, UP, Rgba, Value, Vec3
+from sparkloom_sim.geometry import sheets, soft, strands
 from sparkloom_sim.geometry.assets import load_mesh
 from sparkloom_sim.geometry.flat import Point
 from sparkloom_sim.geometry.pose import Axes, Pose
@@ -25,12 +26,13 @@ from sparkloom_sim.nodes.roles import Watcher
 from sparkloom_sim.nodes.shapes import Shaped
 from sparkloom_sim.nodes.sources import Built, Cause, Source
 from sparkloom_sim.params import FIXED, Choice, Number, Vector
-from sparkloom_sim.solvers.method import Method
+from sparkloom_sim.solvers.method import SOLVER_RATE, Method
 from sparkloom_sim.solvers.operator import Operator
 
 KEYED = frozenset({"keys"})  # one value for the whole structure
 _MATERIAL: dict[str, Any] = {"modes": KEYED, "group": "Material"}
 _SIZE: dict[str, Any] = {"unit": "m", "low": 1e-3, "high": 1e4, "slider": (0.1, 10), "modes": FIXED}
+_SKIN = 0.05  # the stiffness of a soft body's skin, against its firmness
 _COUNT: dict[str, Any] = {"whole": True, "modes": FIXED}
 
 
@@ -45,7 +47,7 @@ class Joined(Carrier, Built, Interaction):
     release = Carrier.release.changed(help="When its pins let go.", group="Timing")
     damping = Number(0.5, "Calms swinging and wobbling, but not a fall.", unit="1/s", low=0, **_MATERIAL)
     solver_rate = Number(
-        240, "Substeps in a second, at least. More follow violent motion better.",
+        SOLVER_RATE, "Substeps in a second, at least. More follow violent motion better.",
         unit="1/s", low=30, high=7680, slider=(120, 1920), **_MATERIAL,
     )  # fmt: skip
 
@@ -220,7 +222,19 @@ def _for_cloth(shape: str) -> dict[str, Any]:
     return {"group": "Shape", "when": {"shape": (shape,)}}
 
 
-class Cloth(_Tearable):
+class _Sheet(Joined):
+    size = Built.size.changed(
+        help="Each particle's width. When off, their spacing, so that nothing passes between them.",
+        optional=True,
+        default=None,
+    )
+
+    def with_traits(self, colour: Rgba, size: Expr) -> Particle:
+        spacing = uniform((self.id, "spacing"), self.structure().spacing)
+        return super().with_traits(colour, size if self.is_on("size") else spacing)
+
+
+class Cloth(_Tearable, _Sheet):
     """A sheet that hangs, drapes, tears and catches the wind: a woven grid, or a mesh."""
 
     type = "cloth"
@@ -251,17 +265,11 @@ class Cloth(_Tearable):
         1.2, "How well it catches the air. The wind is that of Drag and Vortex nodes.",
         low=0, high=1e3, slider=(0, 3), **_MATERIAL,
     )  # fmt: skip
-    size = Built.size.changed(default=0.02, suggested=0.02, help="Its thickness.")
 
     def structure(self) -> Structure:
         if self.shape == "mesh":
-            return sheets.from_mesh(load_mesh(self.mesh), self.stored("scale"))
+            return sheets.from_mesh(load_mesh(self.mesh), self.stored("scale"), creased=True)
         return sheets.grid(*map(self.stored, ("width", "height", "resolution", "pins")))
-
-    def hull(self) -> Hull:
-        """Wide enough that no corner of a collider shows between particles."""
-        spacing = uniform((self.id, "spacing"), self.structure().spacing)
-        return Hull(maximum(self.particle.size, spacing) * 0.5, ZERO)
 
     def for_step(self, surroundings: Surroundings) -> dict[str, Value]:
         return super().for_step(surroundings) | {"air_drag": self.air_drag, "wind": _wind(surroundings)}
@@ -276,3 +284,50 @@ def _wind(surroundings: Surroundings) -> Vec3:
     grips = [push.linear + push.quadratic + 1e-9 for push in drags]
     blown = sum((push.wind * grip for push, grip in zip(drags, grips, strict=True)), ORIGIN)
     return blown / sum(grips, ZERO) if drags else ORIGIN
+
+
+def _for_body(name: str) -> Any:
+    param = Shaped.params[name]
+    return param.changed(modes=FIXED, **({"low": 1e-3, "high": 1e4} if isinstance(param, Number) else {}))
+
+
+class SoftBody(_Sheet):
+    """A jelly or a ball: it squashes, keeps its volume, and springs back to its shape."""
+
+    type = "soft_body"
+    synonyms = ("jelly", "rubber", "ball", "balloon", "squash", "wobble")
+
+    shape = Shaped.shape.changed(
+        options=(*soft.SOFT_SHAPES, "mesh"), help="A mesh has a volume only if closed."
+    )
+    radius, extent, height, thickness = map(_for_body, ("radius", "extent", "height", "thickness"))
+    mesh, scale = map(_for_body, ("mesh", "scale"))
+    resolution = Number(
+        10, "Cells along its longest side.", low=2, high=128, slider=(4, 32),
+        group="Shape", when={"shape": soft.SOFT_SHAPES}, **_COUNT,
+    )  # fmt: skip
+    firmness = Number(
+        400, "How hard it springs back to its shape.", unit="N/m", low=1e-3, slider=(20, 5000), **_MATERIAL
+    )
+    inflation = Number(
+        1, "Multiplies the volume that it keeps.", low=0.1, high=10, slider=(0.5, 3), **_MATERIAL
+    )
+    release = None  # type: ignore[assignment]
+
+    def structure(self) -> Structure:
+        if self.shape == "mesh":
+            return sheets.from_mesh(load_mesh(self.mesh), self.stored("scale"), creased=False)
+        if self.shape == "box" and min(map(abs, self.stored("extent"))) < 1e-3:
+            raise EffectError("a box must be at least 1 mm each way. For a sheet, use Cloth.")
+        names = "shape", "radius", "height", "extent", "thickness", "resolution"
+        return soft.soft_shape(*map(self.stored, names))
+
+    def for_step(self, surroundings: Surroundings) -> dict[str, Value]:
+        own = {"firmness": self.firmness, "inflation": self.inflation, "stiffness": self.firmness * _SKIN}
+        return super().for_step(surroundings) | own
+
+    @staticmethod
+    def operator(settings: Method) -> Operator:
+        from sparkloom_sim.solvers.plump import Plump
+
+        return Plump(settings)

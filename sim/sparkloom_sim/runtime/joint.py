@@ -66,6 +66,8 @@ class Joint:
         self._index = {name: place for place, name in enumerate(shared)}
         self._parts = [_Part(system, shared, backend) for system in systems.values()]
         self._work = Columns(0, 0)
+        self._swarms: dict[str, Swarm] = {}  # for as long as the rows stay where they are
+        self._reports: Counter[Report] = Counter()
 
     def advance(
         self, pools: Sequence[Pool], step: int, shortfall: float, reports: Counter[Report]
@@ -83,7 +85,8 @@ class Joint:
         for _, part in live:
             run(part.begin, part, 0)
         with np.errstate(all="ignore"):  # the rows between emitters hold anything
-            operators, count = self._begin(reports)
+            self._reports = reports
+            operators, count = self._begin()
             duration = self._length / count
             for left in reversed(range(count)):
                 self._operate(operators, "accelerate", duration, is_last=not left)
@@ -101,7 +104,8 @@ class Joint:
     def _lay_out(self, pools: Sequence[Pool]) -> Columns:
         first = 0
         for part, pool in zip(self._parts, pools, strict=True):
-            part.span = slice(first, first + len(pool))
+            if part.span != slice(first, first + len(pool)):
+                part.span, self._swarms = slice(first, first + len(pool)), {}
             first += -(-len(pool) // SPARE_ROWS) * SPARE_ROWS  # a vector loop writes whole vectors
         if first > self._work.capacity:
             self._work = Columns(max(len(part.names) for part in self._parts), int(first * 1.2))
@@ -114,10 +118,10 @@ class Joint:
         words = self._work.words[first] if width == 1 else self._work.words[first : first + width]
         return words.view(np.float32)
 
-    def _begin(self, reports: Counter[Report]) -> tuple[dict[str, Operator], int]:
+    def _begin(self) -> tuple[dict[str, Operator], int]:
         operators, count = {}, 1
         for solver in self._solvers:
-            swarm = self._swarm(solver, reports)
+            swarm = self._swarms[solver.node] = self._swarms.get(solver.node) or self._swarm(solver)
             if not len(swarm.rows):
                 continue
             if solver.node not in self._operators:
@@ -126,7 +130,7 @@ class Joint:
             count = max(count, operators[solver.node].begin(swarm))
         return operators, min(count, MOST_SUBSTEPS)
 
-    def _swarm(self, solver: Solver, reports: Counter[Report]) -> Swarm:
+    def _swarm(self, solver: Solver) -> Swarm:
         parts = [part for part in self._parts if solver.node in (each.node for each in part.solving.solvers)]
         values = {name: self._floats(columns[0], len(columns)) for name, columns in solver.values}
         return Swarm(
@@ -143,34 +147,34 @@ class Joint:
             values=values | {name: self._floats(memory(solver.node, name)) for name in solver.memories},
             step_length=self._length,
             threads=self._backend.threads,
-            report=partial(_report, reports, solver.node),
+            report=partial(self._report, solver.node),
             **{name.lstrip("~"): self._floats(f"{name}.x", 3) for name in _VECTORS},
         )
 
     def _operate(self, operators: Mapping[str, Operator], phase: str, duration: float, is_last: bool) -> None:
         """On the last substep, also measures what each operator did, so that a picked particle can say."""
         for node, operator in operators.items():
-            if not is_last or getattr(type(operator), phase) is getattr(Operator, phase):
-                getattr(operator, phase)(duration)
-                if is_last and phase == "accelerate":
-                    self._felt(node).fill(0)
+            if is_last and phase == "accelerate":
+                self._felt(node).fill(0)
+            if getattr(type(operator), phase) is getattr(Operator, phase):
                 continue
-            before = self._given(phase, duration)
+            if is_last:
+                self._measure(node, phase, duration, np.float32(-1))
             getattr(operator, phase)(duration)
-            earlier = 0 if phase == "accelerate" else self._felt(node)
-            self._felt(node)[:] = np.nan_to_num(self._given(phase, duration) - before + earlier, copy=False)
+            if is_last:
+                self._measure(node, phase, duration, np.float32(1))
 
     def _felt(self, node: str) -> Floats:
-        return self._floats(memory(node, layout.FELT[0]), 3)
+        return self._floats(memory(node, layout.FELT[0]), 3).ravel()
 
-    def _given(self, phase: str, duration: float) -> Floats:
-        """The acceleration that operators have given so far in a phase, plus a constant."""
+    def _measure(self, node: str, phase: str, duration: float, sign: np.float32) -> None:
+        from sparkloom_sim.solvers import felt
+
+        acceleration, *motion = (self._floats(f"{name}.x", 3).ravel() for name in _VECTORS[2:])
         if phase == "accelerate":
-            return self._floats("~acceleration.x", 3).copy()
-        moved = self._floats("~end_position.x", 3) - self._floats("~free_position.x", 3)
-        return (moved * np.float32(1 / duration) + self._floats("~end_velocity.x", 3)) * np.float32(
-            1 / duration
-        )
+            felt.add_accelerated(self._felt(node), sign, acceleration)
+        else:
+            felt.add_projected(self._felt(node), sign, np.float32(1 / duration), *motion)
 
     def _conclude(self, part: _Part, pool: Pool, step: int, shortfall: float) -> Records:
         start = pool.rows[: len(layout.MOVING)].view(np.float32)
@@ -180,10 +184,9 @@ class Joint:
         pool.make_room()
         return part.step(self._work, part.span.start, pool.buffer, pool.head, len(pool), step, shortfall)
 
-
-def _report(reports: Counter[Report], node: str, message: str, count: int) -> None:
-    if count:
-        reports[Report(node, message)] += count
+    def _report(self, node: str, message: str, count: int) -> None:
+        if count:
+            self._reports[Report(node, message)] += count
 
 
 def _before(shortfall: float, kernel: Kernel, records: Records) -> Records:

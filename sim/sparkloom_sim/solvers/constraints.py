@@ -38,8 +38,8 @@ class Constraints(Operator):
         ((emitter, self.span),) = swarm.spans.items()
         self.structure: Structure = swarm.structures[emitter]
         self._refresh()
-        mass = swarm.mass[self.span].sum(dtype=np.float64) / self._living_share
-        self._rigidity = float(mass * STANDARD_GRAVITY * self.number("bend_length", 0) ** 3)
+        self.whole_mass = float(swarm.mass[self.span].sum(dtype=np.float64) / self.living_share)
+        self._rigidity = self.whole_mass * STANDARD_GRAVITY * self.number("bend_length", 0) ** 3
         self._pulls = np.zeros(len(self._chains.points), np.float32) if len(self._torn) else _NOTHING
         self._substeps = 0
         if "wind" in swarm.values:
@@ -125,7 +125,7 @@ class Constraints(Operator):
         self.points, self._numbers = np.zeros((size + 1, 4), np.float32), np.arange(size, dtype=np.int32)
         self._chains = chains.whole_chains(structure, self._bundles, left, spare=size)
         self._ties = ties.whole_ties(structure, left)
-        self._living_share = structure.site_shares[left.rows >= 0].sum(dtype=np.float64)
+        self.living_share = structure.site_shares[left.rows >= 0].sum(dtype=np.float64)
         if "wind" in self.swarm.values:
             self._sails = air.sails(structure, left, size)
         if len(self._torn):

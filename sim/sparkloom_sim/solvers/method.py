@@ -2,6 +2,8 @@
 
 from typing import NamedTuple
 
+SOLVER_RATE = 240  # substeps in a second, unless a node asks for more
+
 
 class Method(NamedTuple):
     tethered: bool = False  # only right for what neither stretches nor tears
