@@ -16,7 +16,7 @@ from sparkloom_render.stage import Stage, Unit
 from sparkloom_render.view import Floats, Size, View
 from sparkloom_sim.colour import to_linear
 
-FINEST_RADIUS = 2.5  # in cells. The surface is worked out in cells that are as coarse as this allows
+FINEST_RADIUS = 2  # in cells. The surface is worked out in cells that are as coarse as this allows
 COARSEST = 6  # pixels across a cell
 TILE = 8  # cells across a tile
 MOST_OCTAVES = 100  # of a drop's weight, either side of 1, that a float can sum
@@ -48,16 +48,17 @@ class _Pool:
 
 
 class _Surface:
-    """A pool as the eye sees it: its normals, depth, colour and thickness, and the tiles that it wets."""
+    """A pool as the eye sees it: its normals, depth, colour, thickness and foam, and the tiles that it wets."""
 
     def __init__(self) -> None:
         self.cell = 1
-        self.target, self.tiles = Target(FLOATS, FLOATS, smooth=True), Target(BYTES)
+        self.target, self.tiles = Target(FLOATS, FLOATS, BYTES, smooth=True), Target(BYTES)
 
     def cover(self, stage: Stage, name: str, *defines: str, uniforms: Uniforms) -> None:
         """Runs a program on the wet tiles of the picture, with this surface to read."""
-        shape, body = self.target.textures
+        shape, body, crests = self.target.textures
         own = {"source": shape.bind(Unit.SOURCE), "colours": body.bind(Unit.SECOND_SOURCE)}
+        own["crests"] = crests.bind(Unit.CRESTS)
         own = {**uniforms, **own, "cell": self.cell, "cells": self.target.size}
         self._draw_tiles(stage, name, defines, own, stage.size, self.cell)
 

@@ -22,7 +22,7 @@ class Unit(IntEnum):
     """Texture units. Filling a texture uses the first, so nothing stays there."""
 
     SOURCE, SECOND_SOURCE, TABLE, ORDER, ATLAS, SOLID_DEPTHS, SUNLIGHT = range(7)
-    SHADOWS, LIQUID_DEPTHS, BEHIND, TILES = range(7, 11)
+    SHADOWS, LIQUID_DEPTHS, BEHIND, TILES, CRESTS = range(7, 12)
 
 
 @dataclass(frozen=True)

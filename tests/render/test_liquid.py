@@ -9,7 +9,7 @@ from render.scenes import FLAT, FRONT, SIZE, extent, light, staged, to_bytes, to
 from sparkloom_render import View
 from sparkloom_render.survey import MOST_PARTICLES, survey
 
-CLEAR = {"cloudiness": 0, "gloss": 0, "refraction": 0, "clarity": 2}
+CLEAR = {"cloudiness": 0, "gloss": 0, "refraction": 0, "foam": 0, "clarity": 2}
 WHITE = [node("picture", background="#ffffff")]
 TINT = to_linear([0x40, 0xA0, 0xE0])
 
@@ -72,6 +72,16 @@ def test_a_lone_drop_is_a_ball_with_its_glint_towards_the_sun(renderer, view):
     assert extent(seen[..., 3], 127) == pytest.approx((80, 120, 80, 120), abs=2)
     row, column = np.unravel_index(seen[..., 0].argmax(), SIZE)
     assert abs(row - 100) <= 1 and 110 <= column <= 117
+
+
+def test_foam_whitens_spray_but_not_a_calm_pool(renderer):
+    def seen(foam):
+        water = node("liquid", foam=foam)
+        spray = one("spray", position=[8, 0, 0], size=2, colour="#40a0e0")
+        return light(renderer, staged([slab(), water], [spray, water]), FLAT)[100, [100, 180]]
+
+    pool, spray = seen(1) - seen(0)
+    assert abs(pool) < 0.005 and spray > 0.2
 
 
 def test_it_reflects_more_at_a_slant(renderer):

@@ -13,7 +13,7 @@ from sparkloom_sim import Frame, Layer
 from sparkloom_sim.runtime.joined import bodies_of
 from sparkloom_sim.textures.sheets import Source
 
-DROP_RIM = 0.8  # as in cells.glsl
+DROP_RIM = 0.6  # as in cells.glsl
 
 
 def enclosing_view(frames: Iterable[Frame], aspect: float) -> View:

@@ -5,7 +5,8 @@ uniform vec2 cells;  // across and up the picture
 
 const float FAR = 1e30;
 // A drop's field is (1 - q²)² at a share q of its reach. The liquid's edge is where the sum passes EDGE.
-const float RIM = 0.8, EDGE = (1.0 - RIM * RIM) * (1.0 - RIM * RIM);
+const float RIM = 0.6, EDGE = (1.0 - RIM * RIM) * (1.0 - RIM * RIM);
+const float SMALLEST_REACH = 1.5;  // in cells
 
 // In metres.
 float cell_at(float depth) {

@@ -1,3 +1,6 @@
+#include "stage.glsl"
+#include "cells.glsl"
+
 in vec2 place;
 flat in vec4 drop;
 flat in vec3 colour;
@@ -8,8 +11,8 @@ uniform int run_number;
 #ifdef PICKING
 out ivec4 identity;
 #else
-layout(location = 0) out vec4 sums;     // of thickness, field and weight; and the least depth
-layout(location = 1) out vec4 colours;  // by weight, so that the nearest drops count most
+layout(location = 0) out vec4 sums;     // of thickness, field and weight; and the least depth of a drop's core
+layout(location = 1) out vec4 colours;  // by weight, so that the nearest drops count most; and the least of any part
 #endif
 
 void main() {
@@ -22,8 +25,9 @@ void main() {
     identity = ivec4(run_number, row, 0, 0);
 #else
     float weight = drop.w * field;
-    sums = vec4(drop.z * field, field, weight, drop.x - drop.y * (sqrt(inside) - 0.2));
-    colours = vec4(colour * weight, drop.y);
+    float depth = drop.x - drop.y * (sqrt(inside) - (1.0 - RIM));
+    sums = vec4(drop.z * field, field, weight, field > 0.7 * EDGE ? depth : FAR);
+    colours = vec4(colour * weight, depth);
 #endif
 #endif
 }

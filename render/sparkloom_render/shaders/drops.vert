@@ -10,8 +10,6 @@ flat out vec4 drop;  // depth, reach, thickness at its middle, and weight
 flat out vec3 colour;
 flat out int row;
 
-const float SMALLEST_REACH = 1.3;  // in cells
-
 void main() {
     int turn = gl_InstanceID * QUADS_IN_INSTANCE + (gl_VertexID >> 2);
     row = min(turn, whole(ROWS) - 1);
@@ -26,7 +24,7 @@ void main() {
     colour = srgb_to_linear(clamp(paint.rgb, 0.0, 4.0));
     place = quad_corner(gl_VertexID);
 #ifdef PICKING
-    reach *= RIM;
+    reach *= 0.8;  // wider than a lone drop, since drops that are near each other have no gaps
 #endif
     vec3 offset = (eye_right * place.x + eye_up * place.y) * reach;
     gl_Position = world_to_clip * vec4(centre + offset, 1.0);

@@ -5,20 +5,23 @@
 #include "srgb.glsl"
 #include "cells.glsl"
 
-uniform sampler2D source, colours, behind, solid_depths;
-uniform float clarity, cloudiness, refraction, gloss, glow;
+uniform sampler2D source, colours, crests, behind, solid_depths;
+uniform float clarity, cloudiness, foam, refraction, gloss, glow;
 uniform vec3 background, sky;
 
 out vec4 light;
 
+const float SKIN = 0.3;  // in depths of clarity. Its surface is murkier, so that shallows have an edge
 const float REFLECTANCE = 0.03;  // looking straight at it
 
-// The sky is brightest just above the horizon, and on the side of the sun.
+// The sky is brightest just above the horizon, and on the side of the sun. Its clouds make ripples show.
 vec3 surroundings(vec3 direction) {
     float blur = 0.04 + 0.6 * (1.0 - gloss), above = smoothstep(-blur, blur, direction.y);
     float sunward = max(0.5 + 0.5 * dot(direction, sun_direction), 0.0);
     sunward *= sunward * sunward;
     vec3 overhead = sky + ambient_light * (4.0 - 2.0 * direction.y) + sun_light * 1.5 * sunward * sunward;
+    vec3 waves = sin(direction * vec3(5.0, 13.0, 4.0) + 2.0 * sin(direction.zxy * 3.0));
+    overhead += sun_light * 1.2 * smoothstep(-blur, 0.3 + blur, waves.y + 0.5 * (waves.x + waves.z) - 0.3);
     return mix(background + 0.4 * ambient_light, overhead, above);
 }
 
@@ -70,7 +73,7 @@ void main() {
     vec4 beyond = textureLod(behind, bent / picture_size, 0.0);
 
     float depths = thickness / clarity, murk = cloudiness / (1.0001 - cloudiness);
-    float unscattered = exp2(-6.0 * murk * depths);
+    float unscattered = exp2(-6.0 * murk * (depths + SKIN));
     vec3 through = exp2(log2(clamp(colour, 1e-3, 1.0)) * depths) * unscattered;
     vec3 sun = sun_light * unshadowed(point, normal);
     vec3 diffuse = ambient_light * (0.8 + 0.45 * normal.y) + sun * wrapped(normal, sun_direction);
@@ -85,6 +88,9 @@ void main() {
         * min(depths, 1.0) * (1.0 - cloudiness));
     vec3 own = deep * diffuse * mix(0.6, 1.0, cloudiness) * (1.0 - unscattered)
         + colour * glow * (1.0 - exp2(-4.0 * depths) * unscattered);
+    float froth = min(1.3 * foam * textureLod(crests, at, 0.0).r / shape.w, 1.0);
+    own = mix(own, 0.8 * mix(vec3(1.0), colour, 0.5) * diffuse + colour * glow, froth);
+    through *= 1.0 - froth;
 
     float grazing = 1.0 - cosine;
     float mirror = mix(REFLECTANCE, 1.0, grazing * grazing * grazing * grazing) * gloss;

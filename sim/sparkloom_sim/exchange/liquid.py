@@ -11,7 +11,7 @@ from sparkloom_sim.runtime.frame import Layer
 
 FURTHEST = 30_000  # in sizes from the middle. Beyond, float32 could not place a drop on the grid
 SMALLEST = -3  # in octaves from the typical size. Smaller drops are left out
-SUPPORT = 1.25  # a drop's kernel reaches this many times its drawn width, so a lone one keeps that width
+SUPPORT = 1.35  # a drop's kernel reaches this many times its drawn width
 MOST_SMOOTHING = 12  # passes over the mesh
 
 
@@ -68,8 +68,8 @@ def _surface(
         attributes_to_interpolate={"velocity": given(velocity), "colour": given(colour)},
         particle_radius=0.25,
         smoothing_length=2 * SUPPORT,
-        cube_size=1.25,
-        iso_surface_threshold=0.42,
+        cube_size=1.5,
+        iso_surface_threshold=0.42,  # at which a lone drop keeps its width
         mesh_smoothing_iters=round(MOST_SMOOTHING * smoothing),
         multi_threading=False,  # threads would number the corners differently each time
         subdomain_grid_auto_disable=False,

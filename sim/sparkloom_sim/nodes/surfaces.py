@@ -95,7 +95,7 @@ class Liquid(Renderer):
     synonyms = ("water surface", "metaballs", "blobs", "goo", "lava", "fluid", "draw", "render")
 
     swell = setting(
-        1.6, "Each drop's width. Wider drops merge sooner.", unit="× size", low=0, high=10, slider=(0.5, 3)
+        1.2, "Each drop's width. Wider drops merge sooner.", unit="× size", low=0, high=10, slider=(0.5, 3)
     )
     smoothing = share(0.7, "How far the drops melt into each other.")
     clarity = setting(
@@ -103,6 +103,7 @@ class Liquid(Renderer):
         unit="m", low=1e-4, high=1e6, slider=(0.01, 3), group="Material",
     )  # fmt: skip
     cloudiness = share(0.15, "From clear, like water, to opaque, like paint.", group="Material")
+    foam = share(0.3, "Whitens spray and sharp crests.", group="Material")
     refraction = share(0.5, "How much it bends what lies behind it.", group="Material")
     gloss = share(0.85, "How sharply it reflects the sky and the lights.", group="Material")
     glow = Finish.glow.changed(group="Material")
