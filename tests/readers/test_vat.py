@@ -122,5 +122,5 @@ def test_it_moves_between_frames(played, ours):
 
 
 def test_it_plays_by_itself(played, ours):
-    errors = [mismatch(played("soft", -1), ours("soft", frame)) for frame in range(10, 60)]
+    errors = [mismatch(played("soft", -1), ours("soft", frame)) for frame in np.arange(10, 40, 0.25)]
     assert min(errors) < 0.15 < errors[0]

@@ -2,22 +2,22 @@
 
 from collections.abc import Iterator
 
-from sparkloom_sim.compiler import Pipeline, compile_effect
-from sparkloom_sim.document import Effect
+from sparkloom_sim.compiler import Pipeline
 from sparkloom_sim.errors import Diagnostic
 from sparkloom_sim.nodes import catalogue
 from sparkloom_sim.nodes.materials import Solid
 from sparkloom_sim.runtime.props import Params, Prop
+from sparkloom_sim.runtime.simulation import Simulation
 
 
 class Drawn:
     """Renderers that particles reach, and props, with their parameters at the start."""
 
-    def __init__(self, effect: Effect) -> None:
+    def __init__(self, simulation: Simulation) -> None:
         self.renderers: list[Prop] = []
         self.props: list[Prop] = []
         self.undrawn: list[str] = []  # emitters
-        self._add(compile_effect(effect), "")
+        self._add(simulation.pipeline, "")
 
     def _add(self, pipeline: Pipeline, prefix: str) -> None:
         systems = pipeline.systems.values()

@@ -1,16 +1,21 @@
 """A layer as plain geometry. On the screen the shaders work this out, so the two must change together."""
 
+import math
 from collections.abc import Mapping
 from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
+from sparkloom_sim.exchange.rowwise import rowwise
+from sparkloom_sim.expr.maths import atan2, cos_turns, exp, fraction, log, sin_turns
+from sparkloom_sim.expr.trace import ZERO, Expr, choose, maximum, sqrt
 from sparkloom_sim.runtime.bands import bands_of, ramps
 from sparkloom_sim.runtime.frame import Layer
 
 Floats = NDArray[np.float32]
 Turns = NDArray[np.float32]  # unit quaternions, as rows of x, y, z and w
+_Turn = tuple[Expr, Expr, Expr, Expr]
 
 
 def intensities(layer: Layer) -> Floats:
@@ -24,52 +29,72 @@ def roughness(params: Mapping[str, Any]) -> float:
     return 1 - 0.8 * float(params["gloss"])
 
 
+def linear(colours: NDArray[Any]) -> Floats:
+    """Rows of sRGB, with or without alpha, as rows of linear light."""
+    return rowwise(_linear, *colours.T[:3])
+
+
 def mesh_stretches(layer: Layer) -> Floats:
     """What multiplies a mesh particle's size along each of its own axes. See solids.vert."""
     chance = layer.particles.attribute("drawn.chance")
-    variety = np.exp2(layer.params["variety"] * (2 * _fraction(chance * 131) - 1))
-    stretches: Floats = np.array(layer.params["scale"], np.float32) * variety
-    return stretches
+    return rowwise(_stretched, *chance.T, *layer.params["scale"], layer.params["variety"])
 
 
 def mesh_turns(layer: Layer) -> Turns:
     """See solids.vert."""
     particles, facing = layer.particles, layer.params["facing"]
-    spin = turns_about(1, np.radians(particles.rotation % 360))
     if facing == "velocity":
-        return _after(_taking_y_to(particles.velocity), spin)
+        return rowwise(_aimed, particles.rotation, *particles.velocity.T)
     if facing == "tumble":
-        chance = particles.attribute("drawn.chance")
-        return _after(_after(_taking_y_to(chance), spin), _taking_y_to(_fraction(chance * 57) - 0.5))
-    return spin
+        return rowwise(_tumbled, particles.rotation, *particles.attribute("drawn.chance").T)
+    return rowwise(_spun, particles.rotation)
 
 
-def turns_about(axis: int, radians: Floats) -> Turns:
-    parts = np.zeros((4, len(radians)), np.float32)
-    parts[axis], parts[3] = np.sin(radians / 2), np.cos(radians / 2)
-    return parts.T
+def sprite_turns(layer: Layer) -> Turns:
+    return rowwise(_spun, layer.particles.rotation)[:, [0, 2, 1, 3]]  # about Z
 
 
-def _fraction(values: Floats) -> Floats:
-    return values - np.floor(values)
+def _linear(*channels: Expr) -> list[Expr]:
+    return [
+        choose(value <= 0.04045, maximum(value, 0) / 12.92, exp(log((value + 0.055) / 1.055) * 2.4))
+        for value in channels
+    ]
 
 
-def _taking_y_to(directions: Floats) -> Turns:
+def _stretched(*given: Expr) -> list[Expr]:
+    chance, scale, variety = given[:3], given[3:6], given[6] * math.log(2)
+    return [
+        size * exp(variety * (2 * fraction(luck * 131) - 1)) for luck, size in zip(chance, scale, strict=True)
+    ]
+
+
+def _spun(degrees: Expr) -> _Turn:
+    """About Y."""
+    return ZERO, sin_turns(degrees / 720), ZERO, cos_turns(degrees / 720)
+
+
+def _aimed(degrees: Expr, x: Expr, y: Expr, z: Expr) -> _Turn:
+    return _after(_taking_y_to(x, y, z), _spun(degrees))
+
+
+def _tumbled(degrees: Expr, *chance: Expr) -> _Turn:
+    return _after(_aimed(degrees, *chance), _taking_y_to(*(fraction(luck * 57) - 0.5 for luck in chance)))
+
+
+def _taking_y_to(x: Expr, y: Expr, z: Expr) -> _Turn:
     """It keeps X level. A zero direction is up."""
-    x, y, z = directions.T + np.float32(0)  # arctan2 would turn -0.0 half way round
-    return _after(turns_about(1, np.arctan2(x, z)), turns_about(0, np.arctan2(np.sqrt(x * x + z * z), y)))
+    tilt = atan2(sqrt(x * x + z * z), y) / (2 * math.tau)
+    return _after(_spun(atan2(x, z) * math.degrees(1)), (sin_turns(tilt), ZERO, ZERO, cos_turns(tilt)))
 
 
-def _after(second: Turns, first: Turns) -> Turns:
-    (a, b, c, d), (x, y, z, w) = second.T, first.T
-    return np.array(
-        [
-            d * x + a * w + b * z - c * y,
-            d * y + b * w + c * x - a * z,
-            d * z + c * w + a * y - b * x,
-            d * w - a * x - b * y - c * z,
-        ]
-    ).T
+def _after(second: _Turn, first: _Turn) -> _Turn:
+    (a, b, c, d), (x, y, z, w) = second, first
+    return (
+        d * x + a * w + b * z - c * y,
+        d * y + b * w + c * x - a * z,
+        d * z + c * w + a * y - b * x,
+        d * w - a * x - b * y - c * z,
+    )
 
 
 class Strips(NamedTuple):

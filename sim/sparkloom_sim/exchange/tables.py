@@ -69,7 +69,7 @@ class _Table(Sequence):
     def losses(self) -> list[Diagnostic]:
         return [
             loss(node, f"its particles are written, but not as {catalogue()[type].label.lower()}.")
-            for node, type, _ in Drawn(self.job.effect).renderers
+            for node, type, _ in Drawn(self.job.simulation).renderers
             if type not in ("sprites", "points", "streaks")
         ]
 

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from sparkloom_sim.backends import make_backend
-from sparkloom_sim.compiler import compile_effect
+from sparkloom_sim.compiler import Pipeline, compile_effect
 from sparkloom_sim.document import Effect
 from sparkloom_sim.errors import Diagnostic
 from sparkloom_sim.runtime.checkpoints import Checkpoints
@@ -76,6 +76,10 @@ class Simulation:
     @property
     def effect(self) -> Effect:
         return self._effect
+
+    @property
+    def pipeline(self) -> Pipeline:
+        return self._stage.pipeline
 
     @property
     def diagnostics(self) -> tuple[Diagnostic, ...]:

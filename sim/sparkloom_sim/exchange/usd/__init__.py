@@ -33,7 +33,7 @@ class Usd(Sequence):
                 yield from (loss(node, "nothing draws it, so it is left out.") for node in drawn.undrawn)
             yield from drawn.surroundings_lost()
 
-        return list(found(Drawn(self.job.effect)))
+        return list(found(Drawn(self.job.simulation)))
 
     def write_file(self, path: Path, numbers: range, frames: Iterable[Frame]) -> None:
         from pxr import Tf

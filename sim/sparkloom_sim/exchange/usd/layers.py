@@ -2,6 +2,7 @@
 
 from typing import Any
 
+import numpy as np
 from pxr import UsdGeom
 
 from sparkloom_sim.compiler.system import SHOWN
@@ -83,7 +84,10 @@ class _Instances(_Particles):
         yield shape.GetProtoIndicesAttr(), self._prototypes.nearest(particles.colour)
         yield shape.GetInvisibleIdsAttr(), particles.id[particles.colour[:, 3] <= 0]
         yield shape.GetScalesAttr(), scales
-        yield shape.GetExtentAttr(), bounds(particles.position, self._prototypes.radius * scales.max(axis=1))
+        yield (
+            shape.GetExtentAttr(),
+            bounds(particles.position, self._prototypes.radius * np.maximum.reduce(list(scales.T))),
+        )
 
 
 class Meshes(_Instances):

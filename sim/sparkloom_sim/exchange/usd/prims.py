@@ -7,8 +7,8 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 from pxr import Sdf, Usd, UsdGeom, UsdShade
 
-from sparkloom_sim.colour import to_linear
 from sparkloom_sim.document.names import numbered
+from sparkloom_sim.exchange.figures import linear
 
 Types = Sdf.ValueTypeNames
 _SCALARS = {"int": np.int32, "int64": np.int64, "quath": np.float16}
@@ -56,7 +56,7 @@ class Paint:
 
     def samples(self, colours: NDArray[Any], intensities: NDArray[Any]) -> list[tuple[Any, NDArray[Any]]]:
         return [
-            (self._colour, to_linear(colours[:, :3].clip(0))),
+            (self._colour, linear(colours)),
             (self._opacity, colours[:, 3]),
             (self._intensity, intensities),
         ]

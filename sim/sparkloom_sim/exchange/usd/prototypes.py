@@ -6,11 +6,22 @@ import numpy as np
 from numpy.typing import NDArray
 from pxr import UsdGeom
 
-from sparkloom_sim.colour import to_linear
+from sparkloom_sim.exchange.figures import linear
+from sparkloom_sim.exchange.rowwise import rowwise
 from sparkloom_sim.exchange.usd.prims import Finish, bind_material, define, set_array
+from sparkloom_sim.expr.trace import ZERO, Expr, clamp, floor
 from sparkloom_sim.geometry.models import Vertices
 
 LEVELS = 32  # of each channel. Colours that round alike share a prototype without being compared
+
+
+def _cell(*channels: Expr) -> list[Expr]:
+    return [
+        sum(
+            (floor(clamp(value) * (LEVELS - 0.5)) * LEVELS**place for place, value in enumerate(channels)),
+            ZERO,
+        )
+    ]
 
 
 class Prototypes:
@@ -27,8 +38,7 @@ class Prototypes:
         instancer.CreatePrototypesRel()
 
     def nearest(self, colours: NDArray[np.float32]) -> NDArray[np.int32]:
-        red, green, blue, alpha = (colours.T.clip(0, 1) * (LEVELS - 0.5)).astype(np.int32)
-        cells = ((red * LEVELS + green) * LEVELS + blue) * LEVELS + alpha
+        cells = rowwise(_cell, *colours.T)[:, 0].astype(np.intp)
         new = np.flatnonzero(self._chosen[cells] < 0)
         for row in new[np.unique(cells[new], return_index=True)[1]]:
             self._chosen[cells[row]] = self._choose(colours[row])
@@ -42,7 +52,7 @@ class Prototypes:
         name = f"{self._instancer.GetPrim().GetName()}_{count:03}"
         mesh = define(UsdGeom.Mesh, self._stage, self._scope, name)
         mesh.GetPrim().GetReferences().AddInternalReference(self._model.GetPath())
-        set_array(mesh.CreateDisplayColorPrimvar("constant").GetAttr(), [to_linear(colour[:3].clip(0))])
+        set_array(mesh.CreateDisplayColorPrimvar("constant").GetAttr(), linear(colour[None]))
         set_array(mesh.CreateDisplayOpacityPrimvar("constant").GetAttr(), colour[3:])
         self._instancer.GetPrototypesRel().AddTarget(mesh.GetPath())
         self._shades = np.vstack([self._shades, colour])

@@ -39,7 +39,7 @@ class Vat(Format):
             yield from (loss(node, "nothing draws it, so it is left out.") for node in drawn.undrawn)
             yield from drawn.surroundings_lost()
 
-        return list(found(Drawn(self.job.effect)))
+        return list(found(Drawn(self.job.simulation)))
 
     def write(self, files: Drafts) -> None:
         job, baking = self.job, Baking(len(self.job.frames))

@@ -5,7 +5,6 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from sparkloom_sim.colour import to_linear
 from sparkloom_sim.exchange import figures
 from sparkloom_sim.exchange.job import ExportError
 from sparkloom_sim.geometry.models import particle_model
@@ -60,7 +59,7 @@ class Track:
     def add(self, layer: Layer) -> None:
         particles, params = layer.particles, layer.params
         size = particles.size.clip(1e-20)  # 0 marks an empty slot
-        light = to_linear(particles.colour[:, :3].clip(0)) * figures.intensities(layer)[:, None]
+        light = figures.linear(particles.colour) * figures.intensities(layer)[:, None]
         texels = {
             "position": _texels(np.float32, *particles.position.T, size),
             "colour": _texels(np.float16, *light.T, particles.colour[:, 3]),
@@ -71,7 +70,7 @@ class Track:
             texels["detail"] = _texels(np.float16, *stretch.T.clip(max=6e4), np.zeros_like(size))
             reach = size * stretch.max(initial=0)
         else:
-            texels["turn"] = _texels(np.float16, *figures.turns_about(2, np.radians(particles.rotation)).T)
+            texels["turn"] = _texels(np.float16, *figures.sprite_turns(layer).T)
             if "drawn.tile" in layer.attributes:
                 texels["detail"] = _texels(
                     np.float16, *np.ones((3, len(size))), particles.attribute("drawn.tile")
