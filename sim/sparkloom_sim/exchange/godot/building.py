@@ -26,10 +26,11 @@ class Builder:
         parts = list(dict.fromkeys(each.renderer.part for each in plan.drawn))
         self._done = 0
         job.progress(0, _TICKS)
-        self._censuses = {
-            part: Census(plan.runnable[part], job, partial(self._progress, place, len(parts)))
-            for place, part in enumerate(parts)
-        }
+        self._censuses: dict[Part, Census] = {}
+        for place, part in enumerate(parts):
+            effect, progress = plan.runnable[part], partial(self._progress, place, len(parts))
+            seconds = max(effect.settings.duration, job.effect.settings.duration - part.delay)
+            self._censuses[part] = Census(effect, seconds, job, progress)
         self.shaders: list[tuple[Drawn, ProcessShader]] = []
         for drawn in plan.drawn:
             part, lineage = drawn.renderer.part, drawn.lineage
@@ -62,7 +63,7 @@ class Builder:
             renderer, part = drawn.renderer, drawn.renderer.part
             name = scene.free_name(f"{part.name(drawn.lineage.generations[-1].emitter)} {renderer.node}")
             bounds = self._bounds(part)
-            # Godot sorts whole nodes by their boxes, which are alike, so the offset stands for the mean depth.
+            # Godot sorts whole nodes by their boxes. Those are alike, so an offset gives the mean depth.
             nearness = (own.mean(axis=0) - part.placement(0).points(bounds).mean(axis=0)) @ back
             properties = {
                 **animation.follow(name, partial(_placed, part), part.moves),
@@ -96,10 +97,14 @@ class Builder:
     def _places(self, drawn: Drawn) -> Floats:
         part = drawn.renderer.part
         tally = self._censuses[part].tallies[drawn.lineage.generations[-1].emitter]
-        return part.placement(0).points(np.concatenate(tally.places or [np.zeros((1, 3))])).astype(float)
+        return (
+            part.placement(0)
+            .points(np.concatenate(tally.places or [np.zeros((1, 3), np.float32)]))
+            .astype(float)
+        )
 
     def _bounds(self, part: Part) -> Floats:
-        """Godot pauses a node that is out of sight. With one box for all, parents and children stay in step."""
+        """Godot pauses a node that is out of sight. One box for all keeps parents and children in step."""
         tallies = self._censuses[part].tallies.values()
         places = np.concatenate([np.zeros((1, 3)), *[places for tally in tallies for places in tally.places]])
         margin = 0.5 * np.ptp(places, axis=0).max() + 4 * max(tally.largest for tally in tallies) + 1e-3

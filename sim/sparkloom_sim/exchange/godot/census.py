@@ -21,6 +21,7 @@ from sparkloom_sim.runtime.schedule import Schedule
 from sparkloom_sim.runtime.simulation import Simulation
 
 LONGEST_OVERTIME = 20  # seconds past the timeline's end that it waits for long lives to end
+_FOR_THE_IDLE = 256  # births, for an emitter that makes none until a parameter is raised
 _SAMPLES = 256  # positions from each emitter on each frame
 
 
@@ -64,14 +65,15 @@ class _Tally:
 
 
 class Census:
-    def __init__(self, effect: Effect, job: Job, progress: Callable[[float], object]) -> None:
-        """`progress` is told the share that is done."""
+    def __init__(self, effect: Effect, seconds: float, job: Job, progress: Callable[[float], object]) -> None:
+        """Covers the prewarm, then `seconds`, then the lives begun by then. `progress` is told a share."""
         self._effect, self._wiring, self._job = effect, Wiring(effect), job
         self.tallies: defaultdict[str, _Tally] = defaultdict(_Tally)
         settings, self.frames = effect.settings, 0
-        simulation = Simulation(_lasting_a_frame(effect), backend=job.backend, memory_budget=0)
+        cold = _lasting_a_frame(effect).with_setting("prewarm", 0)
+        simulation = Simulation(cold, backend=job.backend, memory_budget=0)
         overtime = 0.0
-        while self.frames <= (last := settings.last_frame + overtime * settings.fps):
+        while self.frames <= (last := (settings.prewarm + seconds + overtime) * settings.fps):
             job.check_interrupt()
             frame = simulation.seek(self.frames, job.interrupt)
             for emitter, particles in frame.items():
@@ -101,16 +103,17 @@ class Census:
         )
         span = math.ceil(1.02 * span)  # a rare particle outlives all that were seen
         origin = prewarm
-        if clock.loop_steps:
-            origin += math.ceil(max(span - prewarm, 0) / clock.loop_steps) * clock.loop_steps
+        if clock.loop_steps:  # the first such moment of a loop by which nothing alive remembers the start
+            origin = span + (prewarm - span) % clock.loop_steps
         schedule = Schedule(lineage.births, clock, make_backend(self._job.backend))
-        steps = range(origin + self.frames * frame + span)
+        steps = range(self.frames * frame + 2 * span)
         born = np.array([schedule.births(step, 0, 0).first_id for step in steps])
-        counts = [int((born[span:] - born[:-span]).max()) * room(*generations)]
+        at_once, spare = int((born[span:] - born[:-span]).max()), room(*generations)
+        counts = [(at_once or _FOR_THE_IDLE * (spare > 1)) * spare]
         for parent, child in pairwise(generations):
             source = self._wiring.parents(child.emitter).index(parent.emitter)
             most = max(self.tallies[child.emitter].most_children(source), self._burst(child.emitter))
-            counts.append(most * room(parent))
+            counts.append((most or room(parent) > 1) * room(parent))
         cap = self._effect.by_id[first.emitter].params["cap"]
         # A cap that most births would meet matters more than which of them get through.
         is_capped = cap is not None and counts[0] > 2.5 * cap

@@ -68,7 +68,7 @@ def _from_bits(bits: int, kind: Kind) -> str:
         return "true" if bits else "false"
     if kind is Kind.INT:
         return str(bits) if bits >= 0 else "(-2147483647 - 1)" if bits == -(2**31) else f"({bits})"
-    value = np.int32(bits).view(np.float32)
+    value = float(np.int32(bits).view(np.float32))
     if not np.isfinite(value):
         return f"intBitsToFloat({_from_bits(bits, Kind.INT)})"
     return f"({number(value)})" if np.signbit(value) else number(value)

@@ -23,7 +23,10 @@ from sparkloom_sim.nodes.renderers import Meshes
 
 MOST_KEPT = 20  # Godot gives a particle 24 numbers of its own, and the slot's bookkeeping takes four
 SITE = ("site.x", "site.y", "site.z")
-_SCHEDULED = {value.data for value in (layout.ID, layout.SERIAL, layout.BIRTH_STEP, layout.BIRTH_LEAD)}
+SCHEDULED = {
+    each.data: each.kind for each in (layout.ID, layout.SERIAL, layout.BIRTH_STEP, layout.BIRTH_LEAD)
+}
+_KNOWN = {*SCHEDULED, layout.PARENT.data}
 
 Columns = dict[str, Kind]
 
@@ -41,6 +44,11 @@ class Lineage(NamedTuple):
     generations: list[Generation]
     look: Kernel  # of the last
 
+    @property
+    def kernels(self) -> list[Kernel]:
+        moving = [kernel for each in self.generations for kernel in (each.spawn, each.step)]
+        return [self.births.rate, self.births.burst, *moving, self.look]
+
 
 def trace_lineage(tracer: Tracer, emitters: Sequence[str], renderer: str) -> Lineage:
     """Raises EffectError if a slot cannot hold it."""
@@ -52,7 +60,8 @@ def trace_lineage(tracer: Tracer, emitters: Sequence[str], renderer: str) -> Lin
     for stream in reversed(streams[:-1]):
         generations.insert(0, _generation(stream, _stored(stream), (), generations[0]))
     births = plan_births(_emitter(tracer, emitters[0]))
-    if births is None or not generations[0].told.keys() <= {*_SCHEDULED, *SITE}:
+    told = {name for each in generations for name in each.told if not name.startswith(("event.", "site."))}
+    if births is None or not told <= _KNOWN:
         raise EffectError("its maths needs what a particle in Godot cannot know.")
     return Lineage(births, generations, lower(look))
 
@@ -71,7 +80,7 @@ def _trace(stream: Stream, particle: Particle, *, newborn: bool = False) -> tupl
 
 
 def _stored(stream: Stream) -> Particle:
-    """Room is scarce, so only what a step changes is a column. The rest is worked out again from the birth."""
+    """Room is scarce, so only what a step changes is kept. The rest is worked out again from the birth."""
     columns = {name: column(name) for name in layout.flatten(stream.born)}
     after, _ = _trace(stream, layout.with_components(stream.born, columns))
     changing = {name: value for name, value in columns.items() if after[name] is not value}

@@ -7,14 +7,13 @@ from dataclasses import dataclass, field, replace
 from typing import Any, NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
 
 from sparkloom_sim.compiler import Pipeline, compile_effect
 from sparkloom_sim.compiler.tracer import Tracer
 from sparkloom_sim.compiler.wiring import Wiring
 from sparkloom_sim.document import Effect, Node
 from sparkloom_sim.errors import Diagnostic, EffectError
-from sparkloom_sim.exchange.godot.glsl import Names
+from sparkloom_sim.exchange.godot.glsl import Names, Translator
 from sparkloom_sim.exchange.godot.lineage import Lineage, trace_lineage
 from sparkloom_sim.expr.analysis import reachable
 from sparkloom_sim.expr.trace import STEP, Expr
@@ -153,26 +152,31 @@ class Plan:
 
     def _add(self, part: Part) -> None:
         pipeline, effect = part.pipeline, part.pipeline.effect
-        self._losses |= {  # those of placed effects are among the outermost's
-            found: None for found in pipeline.diagnostics if found.severity == "error" and not part.holder
-        }
         dropped = {node.id for node in effect.nodes if not node.muted and not self._can_run(part, node)}
+        for link in effect.links:
+            if link.source in dropped and link.input == "trigger":
+                self.lose(part.name(link.target), f"gets no events from '{link.source}', which is left out.")
         muted = [
             replace(node, muted=True) if node.id in {*dropped, *pipeline.placed} else node
             for node in effect.nodes
         ]
         self.runnable[part] = effect = replace(effect, nodes=tuple(muted))
         tracer = Tracer(Wiring(effect))
-        for emitter, path in tracer.wiring.paths.items():
-            renderers = [node for node in path if effect.by_id[node].type in RENDERERS]
-            for renderer in filter(pipeline.presentations.__contains__, renderers):
-                self._draw(Shown(part, renderer), tracer, emitter)
+        for emitter, system in pipeline.systems.items():
+            for drawing in system.drawings:
+                if drawing.type in RENDERERS and drawing.node in pipeline.presentations:
+                    self._draw(Shown(part, drawing.node), tracer, emitter)
         for node, shown in pipeline.presentations.items():
+            is_in_charge = shown.type in ("camera", "picture") and not (
+                part.holder or self.of_type(shown.type)
+            )
             if node in pipeline.placed:
                 self._place(part, node)
-            elif shown.type == "light" or (self._has_scenery and _is(effect.by_id[node], Solid)):
-                self._show(Shown(part, node))
-            elif shown.type in ("camera", "picture") and not part.holder and not self.of_type(shown.type):
+            elif (
+                is_in_charge
+                or shown.type == "light"
+                or (self._has_scenery and _is(effect.by_id[node], Solid))
+            ):
                 self._show(Shown(part, node))
 
     def _can_run(self, part: Part, node: Node) -> bool:
@@ -182,11 +186,9 @@ class Plan:
         if PARTICLES not in declared.inputs:
             reason = f"a Godot shader cannot make the particles of a {declared.label}."
         elif issubclass(declared, Renderer) and node.type not in RENDERERS:
-            reason = f"a particle in Godot cannot see the others, so {declared.label} cannot be drawn."
+            reason = f"Godot draws each particle alone, which will not do for {declared.label}."
         elif declared.family not in _FAMILIES or not issubclass(declared, _ROLES):
-            reason = (
-                f"a particle in Godot cannot see the others, so they pass through {declared.label} unchanged."
-            )
+            reason = f"a particle in Godot cannot see the others, so {declared.label} does nothing."
         else:
             return True
         self.lose(part.name(node.id), f"is left out: {reason}")
@@ -201,12 +203,15 @@ class Plan:
         self._add(Part(part.pipeline.placed[node], (part, node), part.delay + start))
 
     def _draw(self, renderer: Shown, tracer: Tracer, emitter: str) -> None:
-        part, found = renderer.part, []
+        part = renderer.part
+        found: list[Lineage] = []
         try:
             for emitters in self._ancestries(part, tracer.wiring, (emitter,)):
                 if len(found) == MOST_LINEAGES:
                     raise EffectError(f"events lead to it in more than {MOST_LINEAGES} ways.")
                 found.append(trace_lineage(tracer, emitters, renderer.node))
+                for kernel in found[-1].kernels:
+                    Translator({}).statements(kernel, str, str)  # finds what has no translation
         except EffectError as error:
             self.lose(part.name(emitter), f"is left out: {error.reason}")
             return
@@ -235,9 +240,7 @@ class Plan:
             yield line
         for parent in wiring.parents(node.id):
             if parent in line:
-                self.lose(
-                    part.name(node.id), "its events lead back to it, and Godot follows them only once round."
-                )
+                self.lose(part.name(node.id), "its events lead back to it, and those births are left out.")
             else:
                 yield from self._ancestries(part, wiring, (parent, *line))
 
@@ -266,9 +269,9 @@ class Plan:
 
     def _check_sorting(self) -> None:
         quads = [each.renderer for each in self.drawn if each.renderer.type != "meshes"]
-        blends: NDArray[np.str_] = np.array([each.at(0)["blend"] for each in quads])
+        blends = [each.at(0)["blend"] for each in quads]
         for renderer, blend in zip(quads, blends, strict=True):
-            if blend != "additive" and len(quads) > 1 and not (blends == "multiply").all():
+            if blend != "additive" and len(quads) > 1 and set(blends) != {"multiply"}:
                 self.lose(renderer.name, "Godot draws it wholly before or behind each other renderer.")
             if blend in ("alpha", "premultiplied") and renderer.at(0)["sort"] == "birth":
                 self.lose(

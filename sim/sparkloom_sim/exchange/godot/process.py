@@ -4,12 +4,10 @@ import math
 from collections.abc import Hashable, Mapping
 from string import Template
 
-import numpy as np
-
 from sparkloom_sim.compiler import layout
 from sparkloom_sim.exchange.godot.census import Slots
 from sparkloom_sim.exchange.godot.glsl import Names, Translator, indented, literal
-from sparkloom_sim.exchange.godot.lineage import SITE, Generation
+from sparkloom_sim.exchange.godot.lineage import SCHEDULED, SITE, Generation
 from sparkloom_sim.exchange.godot.plan import Drawn, Plan
 from sparkloom_sim.exchange.godot.tscn import template
 from sparkloom_sim.expr.program import Kernel
@@ -18,9 +16,6 @@ from sparkloom_sim.expr.trace import Kind, Table
 NEVER = 1e9  # steps
 _WORDS = [f"USERDATA{number}.{axis}" for number in range(2, 7) for axis in "xyzw"]
 _TYPES = {"number": "float", "vector": "vec3", "colour": "vec4"}
-_ALWAYS = {
-    value.data: value.kind for value in (layout.ID, layout.SERIAL, layout.BIRTH_STEP, layout.BIRTH_LEAD)
-}
 
 
 class ProcessShader:
@@ -57,6 +52,7 @@ class ProcessShader:
 
         turns = [in_steps(time) for time in (births.start, births.stop, *births.knots)]
         knots = [f"vec2({literal(math.ceil(turn))}, {literal(turn % 1)})" for turn in turns if turn % 1]
+        knots.append("vec2(-1.0)")  # an array cannot be empty
         opening = slots.origin - in_steps(renderer.part.delay)
         wholes = {
             "PERIOD": clock.loop_steps or 0,
@@ -66,7 +62,7 @@ class ProcessShader:
             "SLOTS_EACH": self.amount // slots.counts[0],
             "PIECES": self.pieces,
             "LAST_GENERATION": len(slots.counts) - 1,
-            "KNOT_COUNT": len(knots) + 1,
+            "KNOT_COUNT": len(knots),
         }
         numbers = {
             "RATE": clock.steps_per_second,
@@ -80,14 +76,14 @@ class ProcessShader:
             numbers |= {"INTERVAL": self._params["interval"], "TRAIL_LENGTH": self._params["length"]}
         elif renderer.type == "meshes":
             flags.append(f"facing_{self._params['facing']}")
-        columns = dict(_ALWAYS)
+        columns = dict(SCHEDULED)
         for generation in lineage.generations:
             columns |= generation.kept | generation.told
         return [
             *[f"#define {flag.upper()}" for flag in flags],
             *[f"const int {name} = {value};" for name, value in wholes.items()],
             *[f"const float {name} = {literal(value)};" for name, value in numbers.items()],
-            f"const vec2 KNOTS[{len(knots) + 1}] = vec2[{len(knots) + 1}]({', '.join([*knots, 'vec2(-1.0)'])});",
+            f"const vec2 KNOTS[{len(knots)}] = vec2[{len(knots)}]({', '.join(knots)});",
             *[f"uniform {_TYPES[each.kind]} {each.uniform};" for each in self.exposed],
             *[f"uniform sampler2D {name};" for name in self.tables],
             "",
@@ -105,9 +101,9 @@ class ProcessShader:
                 "float shortfall = 0.0;",
                 *translate(kernel, str, lambda _: "float result"),
             ]
-            is_fill = name == "burst" and sites is not None
-            body = [f"return {literal(np.size(sites) // 3)};"] if is_fill else [*body, "return result;"]
-            lines += _function(f"float {name}_at(float time, int draw)", body)
+            if name == "burst" and sites is not None:
+                body = [f"float result = {literal(sites.shape[1])};"]
+            lines += _function(f"float {name}_at(float time, int draw)", [*body, "return result;"])
         placing = []
         if sites is not None:
             table, told = Table(sites.T), lineage.generations[0].told

@@ -194,6 +194,7 @@ def _film(picture: Params) -> Properties:
         return properties
     blurs = 2.0 ** np.arange(2, 9) / _GLOW_HEIGHT
     weights = 1 / (1 + (blurs / picture["bloom_radius"]) ** 2)
+    weights[0] += 0.7  # the first level stands in for finer ones
     return properties | {
         **{f"glow_levels/{level}": weight for level, weight in enumerate(weights / weights.sum(), 1)},
         "glow_intensity": picture["bloom"],
