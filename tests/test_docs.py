@@ -37,6 +37,13 @@ def test_the_python_examples_run(tmp_path, monkeypatch):
     assert sl.load("moon.json").node("gravity").params["acceleration"] == (0, -3, 0)
 
 
+def test_the_export_examples_run(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    for example in examples("export.md", "python"):
+        exec(example, {})
+    assert len(list(tmp_path.glob("clouds/*.ply"))) == 5
+
+
 def test_the_example_file_plays_without_problems():
     simulation = sl.Simulation(sl.from_dict(json.loads(examples("file-format.md", "json")[0])))
     assert simulation.diagnostics == ()
