@@ -45,6 +45,7 @@ class Files(QObject):
             path.resolve() for path in sl.presets().values()
         }
         self._document.open(with_every_node_placed(effect))
+        self._document.history.setClean()  # clearing an empty history leaves it as unsaved as it was
         self._belong_to(None if is_preset else source, source.name if source else UNTITLED)
 
     def show(self, opened: Opened) -> None:

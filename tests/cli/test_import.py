@@ -8,7 +8,8 @@ from exchange.importing.sources import designer, embedded, picture, pixi
 
 @pytest.fixture(autouse=True)
 def own_cache(tmp_path_factory, monkeypatch):
-    monkeypatch.setenv("XDG_CACHE_HOME", str(tmp_path_factory.mktemp("cache")))
+    folder = tmp_path_factory.mktemp("cache")
+    monkeypatch.setattr("platformdirs.user_cache_path", lambda *_, **__: folder)
 
 
 def test_it_writes_a_sound_effect_and_its_texture_and_names_both(sparkloom):

@@ -89,6 +89,7 @@ def test_an_import_shows_its_warnings_and_a_tidy_graph_and_cannot_be_saved_over_
     assert source.read_bytes() == before
     user.through_dialogs(lambda: user.press("Ctrl+N"), "Discard")
     assert not user.window.notices.shown
+    assert not user.window.isWindowModified()
 
 
 def test_a_bad_import_names_the_key_and_leaves_the_open_effect(user, tmp_path):

@@ -42,6 +42,8 @@ def run(options: argparse.Namespace) -> int:
         raise CommandError(f"{output}: cannot be written: {error.strerror}.") from None
     for warning in warnings:
         report("warning", f"{options.file}: {warning}")
+    if not effect.files:
+        report("note", "to give it a texture, add --texture IMAGE.")
     print(f"Wrote {output}")
     for texture in sl.load(output).files:
         print(f"Wrote {output.parent / os.path.relpath(texture, output.parent)}")

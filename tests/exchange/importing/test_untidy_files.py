@@ -2,8 +2,10 @@
 
 import json
 import os
+import plistlib
 import random
 import re
+import struct
 from pathlib import Path
 
 import pytest
@@ -109,6 +111,8 @@ def test_a_pixi_error_names_the_whole_path_of_the_key(tmp_path, keys, message):
 REFUSED = {
     "line [23]": '{\n"frequency": 1,\n}',
     "not valid XML at line 3": "\n<particleEmitterConfig>\n<speed value=1/>",
+    "not valid JSON at line 1": '// mine\n{"frequency": 1}',
+    "it is empty": "",
     "XML entities": '<!DOCTYPE plist [<!ENTITY a "aaaa"><!ENTITY b "&a;&a;">]><plist>&b;</plist>',
     "nested too deeply": '{"a":' + "[" * 40_000,
     "at most 50,000 values": "<plist>" + "<a/>" * 50_000,
@@ -123,6 +127,16 @@ REFUSED = {
 def test_what_cannot_be_read_is_refused_with_the_cause(tmp_path, message):
     (tmp_path / "it.plist").write_text(REFUSED[message])
     with pytest.raises(sl.EffectError, match=message):
+        sl.import_effect(tmp_path / "it.plist")
+
+
+def test_a_binary_plist_whose_objects_share_their_bytes_is_refused(tmp_path):
+    listing = b"\xaf\x10\xc8" + bytes(range(1, 201))  # of 200 objects, which all lie at one place
+    body = b"bplist00" + listing + b"\x4f\x11\xff\xff" + bytes(0xFFFF)
+    offsets = bytes([8, *[8 + len(listing)] * 200])
+    (tmp_path / "it.plist").write_bytes(body + offsets + struct.pack(">6xBBQQQ", 1, 1, 201, 0, len(body)))
+    assert len(plistlib.loads((tmp_path / "it.plist").read_bytes())) == 200
+    with pytest.raises(sl.EffectError, match="damaged property list"):
         sl.import_effect(tmp_path / "it.plist")
 
 

@@ -1,5 +1,6 @@
 """From the bytes of a JSON, XML or binary property-list file to its keys."""
 
+import io
 import json
 import plistlib
 from collections.abc import Iterator
@@ -30,13 +31,15 @@ def read(path: Path) -> tuple[Section, Dialect]:
     if content.startswith(b"bplist00"):
         return Section(_binary_plist(content)), "plist"
     text = content.decode(json.detect_encoding(content), "replace")
-    if sum(map(text.count, "<,[{")) > MOST_VALUES:
+    if sum(map(text.count, "<=,[{")) > MOST_VALUES:
         raise EffectError(f"a file to import has at most {MOST_VALUES:,} values.")
     if text.lstrip().startswith("<"):
         return _xml(text)
-    if not text.lstrip().startswith("{"):
+    if not text.strip():
+        raise EffectError("it is empty.")
+    if '"' not in text or "\0" in text or not isinstance(root := _json(text), dict):
         raise EffectError(UNKNOWN)
-    return Section(_json(text)), "json"
+    return Section(root), "json"
 
 
 def _json(text: str) -> Any:
@@ -50,11 +53,24 @@ def _json(text: str) -> Any:
         raise EffectError("its lists or objects are nested too deeply.") from None
 
 
+class _ReadOnce(io.BytesIO):
+    """Objects of a binary property list can overlap, so that a small file would fill the memory."""
+
+    total = 0
+
+    def read(self, size: int | None = -1) -> bytes:
+        part = super().read(size)
+        self.total += len(part)
+        if self.total > 2 * len(self.getvalue()):
+            raise ValueError
+        return part
+
+
 def _binary_plist(content: bytes) -> dict[str, Any]:
     if int.from_bytes(content[-24:-16]) > MOST_VALUES:  # the trailer's count of objects
         raise EffectError(f"a damaged property list, or one of more than {MOST_VALUES:,} values.")
     try:
-        root = plistlib.loads(content)
+        root = plistlib.load(_ReadOnce(content))
     except (ValueError, TypeError, RecursionError, MemoryError):
         raise EffectError("a damaged property list.") from None
     if not isinstance(root, dict):

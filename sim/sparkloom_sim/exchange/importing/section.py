@@ -111,5 +111,5 @@ class Section:
         return found[:10]
 
     def _misspelling(self, key: str) -> str | None:
-        unread = [other for other in self._content if other not in self._asked]
+        unread = [other for other in self._content if other not in self._asked][:200]
         return next(iter(difflib.get_close_matches(key, unread, 1, 0.87)), None)

@@ -9,6 +9,7 @@ from typing import Any, NamedTuple
 
 from sparkloom_sim.document import Effect, Link
 from sparkloom_sim.errors import EffectError
+from sparkloom_sim.nodes import catalogue
 from sparkloom_sim.params import Range
 
 METRE = 100  # pixels
@@ -99,8 +100,10 @@ class Sketch:
         return effect.with_graph(effect.nodes, links)
 
     def _wires(self, id: str) -> dict[str, str]:
-        params = self._nodes[id].params
-        return {name: value.node for name, value in params.items() if isinstance(value, Wired)}
+        """In the order of the node's ports, so that they do not cross."""
+        node = self._nodes[id]
+        values = {name: node.params.get(name) for name in catalogue()[node.type].params}
+        return {name: value.node for name, value in values.items() if isinstance(value, Wired)}
 
     def _places(self) -> dict[str, tuple[float, float]]:
         """The stream is the top line. A value lies in the column left of the first node that reads it."""
@@ -116,7 +119,7 @@ class Sketch:
         floors, places = defaultdict[int, float](float), {}
         for id, column in columns.items():
             places[id] = (float(column * COLUMN), floors[column])
-            ports = 3 + len(self._wires(id)) if id in self._stream else 5
+            ports = 3 + len(self._wires(id)) if id == "emitter" else 2 if id in self._stream else 5
             floors[column] += NODE_HEIGHT + ports * PORT_HEIGHT
         return places
 
