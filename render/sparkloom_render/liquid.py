@@ -48,7 +48,7 @@ class _Pool:
 
 
 class _Surface:
-    """A pool as the eye sees it: its normals, depth, colour, thickness and foam, and the tiles that it wets."""
+    """A pool as the eye sees it: its normals, depth, colour, thickness and foam, and its wet tiles."""
 
     def __init__(self) -> None:
         self.cell = 1
@@ -101,7 +101,7 @@ class Liquids:
 
     @property
     def triangles(self) -> int:
-        return sum(2 * run.count for pool in self._pools for run in pool.runs.values())
+        return sum(2 * run.count for pool in self._pools for run in pool.runs.values() if run.can_thin)
 
     def draw_drops(self, stage: Stage, uniforms: Uniforms) -> None:
         """One by one, for picking and for counting overdraw."""

@@ -119,7 +119,7 @@ class Renderer:
 
     @property
     def triangles(self) -> int:
-        """How many the particles of the last picture took."""
+        """How many the particles of the last picture took, but for surfaces that no `share` would thin."""
         return self._scene.triangles
 
     @staticmethod

@@ -18,6 +18,7 @@ Column = NDArray[np.float32]
 Rows = NDArray[np.intp]
 
 FEWEST_THINNED = 200  # a layer of fewer is cheap, and each of its particles is likely to matter
+FEWEST_THINNED_DROPS = 30_000  # with fewer, a liquid would turn lumpy and be little quicker
 _GOLDEN = np.uint32(0x9E3779B9)  # its multiples spread evenly, however many are taken
 
 
@@ -69,7 +70,7 @@ class Run:
         if layer.type == "ribbons":
             self._rows, joined, along = bands_of(layer)
             self.arrays |= {"joined": joined.astype(np.float32), "along": along}
-        elif share < 1 and len(layer.particles) > FEWEST_THINNED:
+        elif share < 1 and self.can_thin:
             self._rows = np.flatnonzero(layer.particles.id.view(np.uint32) * _GOLDEN < int(share * 2**32))
         for name in layer.attributes:
             self.arrays[name.removeprefix("drawn.")] = self.read(name)
@@ -80,6 +81,11 @@ class Run:
         )
         self.quads = self.count * self.quads_each
         self.settings = np.zeros(len(_SETTINGS), np.int32)
+
+    @property
+    def can_thin(self) -> bool:
+        fewest = FEWEST_THINNED_DROPS if self.layer.type == "liquid" else FEWEST_THINNED
+        return len(self.layer.particles) > fewest
 
     def read(self, attribute: str) -> NDArray[Any]:
         values = self.layer.particles.attribute(attribute)

@@ -60,7 +60,9 @@ class Skins:
 
     @property
     def triangles(self) -> int:
-        return sum(len(garment.skin.faces) * garment.copies for garment in self.garments)
+        """Of hair that has extra hairs, which is all that a hurried picture can thin."""
+        thinnable = [each for each in self.garments if each.kind == "HAIR" and each.layer.params["hairs"] > 1]
+        return sum(len(garment.skin.faces) * garment.copies for garment in thinnable)
 
     def draw(self, stage: Stage) -> None:
         for index, (garment, mesh) in enumerate(zip(self.garments, self._meshes, strict=False)):

@@ -41,8 +41,9 @@ def test_it_tints_by_beers_law(renderer, depth):
 
 
 def test_a_hurried_picture_keeps_the_volume(renderer):
-    frame = staged([slab(), node("liquid", **CLEAR)], WHITE)
+    frame = staged([slab(extent=[16, 16, 2]), node("liquid", **CLEAR)], WHITE)
     assert middle(renderer, frame, share=0.25) == pytest.approx(TINT, abs=0.04)
+    assert renderer.triangles == pytest.approx(2 * frame.count / 4, rel=0.01)
 
 
 def test_a_solid_hides_it_or_cuts_its_thickness_short(renderer):

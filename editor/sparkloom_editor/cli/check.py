@@ -34,7 +34,7 @@ def run(options: argparse.Namespace) -> int:
 
 def _summary(effect: sl.Effect) -> str:
     settings = effect.settings
-    emitters = sum(node.type == "emitter" for node in effect.nodes)
+    emitters = sum(node.emits for node in effect.nodes)
     return (
         f'"{effect.name}", {counted(len(effect.nodes), "node")} ({counted(emitters, "emitter")}), '
         f"{counted(len(effect.links), 'wire')}, {settings.duration:g} s at {settings.fps:g} fps"

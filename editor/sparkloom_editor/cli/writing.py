@@ -6,6 +6,7 @@ import signal
 import sys
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import AbstractContextManager, contextmanager, nullcontext
+from functools import cache
 from pathlib import Path
 from typing import Any
 
@@ -18,10 +19,11 @@ from sparkloom_editor.cli.effects import (
     report_diagnostics,
 )
 from sparkloom_editor.cli.flags import add_flags, flag, given_flags, spelled
-from sparkloom_editor.cli.messages import CommandError
+from sparkloom_editor.cli.messages import CommandError, report
 from sparkloom_render import FORMATS
 from sparkloom_sim.exchange.format import Command, Format
 from sparkloom_sim.exchange.job import LAST_FRAME, Job, UsageError
+from sparkloom_sim.solvers import compiling
 
 
 def add_arguments(parser: argparse.ArgumentParser, command: Command) -> None:
@@ -127,8 +129,14 @@ def _reporting(job: Job, file: Path) -> Iterator[None]:
             with tqdm.external_write_mode(sys.stderr):
                 report_diagnostics(file, [warning])
 
+        @cache  # says it once
+        def note_compiling() -> None:
+            with tqdm.external_write_mode(sys.stderr):
+                report("note", "compiling the solvers that this effect uses. Later runs will start at once.")
+
         job.progress, job.warn = progress, warn
-        yield
+        with compiling.listening(note_compiling):
+            yield
 
 
 @contextmanager

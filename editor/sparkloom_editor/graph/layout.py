@@ -2,7 +2,8 @@
 
 import graphlib
 from collections import defaultdict
-from collections.abc import Collection, Iterable
+from collections.abc import Collection, Iterable, Mapping
+from typing import Any
 
 from PySide6.QtCore import QRectF
 
@@ -100,6 +101,16 @@ def pasted(effect: sl.Effect, part: sl.Effect, corner: Place | None = None) -> s
     box = _bounds(part, part.by_id)
     effect, added = paste(effect, part, (corner[0] - box.x(), corner[1] - box.y()) if corner else (0, 0))
     return moved_clear(effect, *added)
+
+
+def extended(effect: sl.Effect, last: str, kinds: Mapping[str, Mapping[str, Any]]) -> sl.Effect:
+    """Carries a stream on from its last node, through new nodes of these types and parameters."""
+    for kind, params in kinds.items():
+        node_id = effect.unused_id(kind)
+        effect = effect.with_node(node_id, kind, place_beside(effect, last, 1), **params)
+        effect = moved_clear(effect.with_link(sl.Link(last, "particles", node_id, "particles")), node_id)
+        last = node_id
+    return effect
 
 
 def inserted(effect: sl.Effect, node_id: str, link: sl.Link) -> sl.Effect:

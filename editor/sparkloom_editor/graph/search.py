@@ -9,13 +9,14 @@ import sparkloom_sim as sl
 from sparkloom_editor.document import Change, Document
 from sparkloom_editor.edits import connected, id_for, passes_on, port_for, spliced
 from sparkloom_editor.graph.canvas import Canvas
-from sparkloom_editor.graph.layout import Place, inserted, moved_clear, place_beside
+from sparkloom_editor.graph.layout import Place, extended, inserted, moved_clear, place_beside
 from sparkloom_editor.graph.outline import HEADER_HEIGHT, ROW_HEIGHT, WIDTH
 from sparkloom_editor.graph.wire_items import Socket
 from sparkloom_editor.ui import theme
 from sparkloom_editor.ui.chooser import Chooser, Option
 from sparkloom_sim.nodes import Family, NodeType, Wire
 from sparkloom_sim.nodes.grouping import GROUP_PREFIX, Boundary
+from sparkloom_sim.nodes.sources import Built
 
 Kind = type[NodeType]
 Settle = Callable[[sl.Effect, str], sl.Effect]  # wires and places the node that was just added
@@ -84,10 +85,16 @@ class Adder:
 
     def add(self, place: Place, kind: Kind, settle: Settle = moved_clear, **params: object) -> bool:
         node_id = id_for(self._document.graph, kind)
-        return self.bring(
-            f"Add {kind.label}",
-            lambda graph: settle(graph.with_node(node_id, kind.type, place, **params), node_id),
-        )
+
+        def change(graph: sl.Effect) -> sl.Effect:
+            graph = settle(graph.with_node(node_id, kind.type, place, **params), node_id)
+            if issubclass(kind, Built) and not any(link.source == node_id for link in graph.links):
+                return extended(graph, node_id, kind.followers)
+            return graph
+
+        if is_added := self.bring(f"Add {kind.label}", change):
+            self._document.select_local([node_id])
+        return is_added
 
     def bring(self, label: str, change: Change) -> bool:
         """Makes an edit, then selects and shows the nodes that it added."""

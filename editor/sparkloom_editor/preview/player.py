@@ -24,6 +24,7 @@ class Player(QObject):
     playing_changed = Signal()
     answered = Signal(Result)
     cache_changed = Signal(range)  # frame numbers
+    compiling = Signal()  # another part of a solver, for its first use
     pick_changed = Signal()
     story_changed = Signal()
 
@@ -53,6 +54,7 @@ class Player(QObject):
         self._worker = Worker(self)
         self._worker.answered.connect(self._receive)
         self._worker.progressed.connect(self.cache_changed)
+        self._worker.compiling.connect(self.compiling)
         self._worker.traced.connect(self._receive_story)
         document.changed.connect(self._follow_document)
         document.drag_ended.connect(self._follow_document)

@@ -14,10 +14,13 @@ import sparkloom_sim as sl
 from sparkloom_editor.streams import Paths, soloed
 from sparkloom_render import Pick, View, effect_view, generate_textures
 from sparkloom_sim.geometry.assets import file_version
+from sparkloom_sim.solvers import compiling
 
 PROGRESS_INTERVAL = 0.1  # seconds
 FRAMING_ASPECT = 4 / 3  # what fits this fits any wider viewport
 THREADS = max(QThread.idealThreadCount() - 1, 1)  # one core is left for the window
+REST = 0.05  # seconds with no request, after which a costly path is worth starting
+PATH_DRIFT = 0.25  # seconds that the playhead may move before such a path is found again
 STORY_PATIENCE = 0.1  # seconds that a stale seek may hold up the picked particle's new path
 
 Chosen = Mapping[str, NDArray[np.int32]]  # particles' ids, by emitter
@@ -60,6 +63,7 @@ class Worker(QObject):
 
     answered = Signal(Result)
     progressed = Signal(range)  # the cached range, during a long seek
+    compiling = Signal()  # another part of a solver
     traced = Signal(Request, object)  # the pick's story, ahead of the frame, which may take far longer
 
     def __init__(self, parent: QObject) -> None:
@@ -76,6 +80,7 @@ class Worker(QObject):
         self._last_progress = 0.0
         self._story_of: Request | None = None
         self._story_time = 0.0
+        self._followed: Request | None = None
         self._shown: tuple[object, sl.Frame] | None = None  # so that a new question needs no new frame
         self._thread = threading.Thread(target=self._serve, name="simulation", daemon=True)
         self._thread.start()
@@ -94,9 +99,14 @@ class Worker(QObject):
         self._thread.join()
 
     def _serve(self) -> None:
+        with compiling.listening(self.compiling.emit):
+            self._serve_requests()
+
+    def _serve_requests(self) -> None:
         while request := self._next_request():
             try:
                 self.answered.emit(self._answer(request))
+                self._follow(request)
             except sl.Interrupted:
                 pass
             except Exception as error:  # the user keeps the document, and can undo what caused this
@@ -105,7 +115,7 @@ class Worker(QObject):
 
     def _next_request(self) -> Request | None:
         with self._wake:
-            self._wake.wait_for(lambda: self._waiting or self._is_stopping)
+            self._wake.wait_for(self._is_wanted)
             request, self._waiting, self._should_drop_work = self._waiting, None, False
             return None if self._is_stopping else request
 
@@ -154,9 +164,31 @@ class Worker(QObject):
         ):
             return
         self._story_of = None
-        if pick:
+        if pick and pick.emitter not in simulation.interacting:
             self.traced.emit(request, simulation.inspect.story(*pick, request.number, self._between_steps))
             self._story_of, self._story_time = request, time.monotonic()
+
+    def _follow(self, request: Request) -> None:
+        """The path of a particle that others act on means replaying them all, so it waits for a lull."""
+        simulation, pick, told = self._simulation, request.pick, self._followed
+        if not (simulation and pick and pick.emitter in simulation.interacting):
+            return
+        drift = PATH_DRIFT * request.effect.settings.fps
+        if (
+            told
+            and told.pick is pick
+            and told.effect is request.effect
+            and abs(told.number - request.number) < drift
+        ):
+            return
+        with self._wake:
+            if self._wake.wait_for(self._is_wanted, REST):
+                return
+        self.traced.emit(request, simulation.inspect.story(*pick, request.number, self._is_wanted))
+        self._followed = request
+
+    def _is_wanted(self) -> bool:
+        return self._waiting is not None or self._is_stopping
 
     def _simulation_for(self, request: Request) -> sl.Simulation:
         key = (request.opening, request.backend)

@@ -10,6 +10,9 @@ from sparkloom_editor.animation import frame_of, title_of
 from sparkloom_editor.preview.worker import Result
 from sparkloom_editor.viewport.lens import Lens
 from sparkloom_render.framing import FAINTEST_ALPHA
+from sparkloom_sim.nodes import catalogue
+from sparkloom_sim.nodes.roles import Renderer
+from sparkloom_sim.nodes.sources import Built
 
 SAMPLES = 2000  # of each layer
 SMALLEST = 0.05  # pixels across
@@ -20,13 +23,14 @@ class Reason(NamedTuple):
     remedy: str = ""  # "emitter", "select", "go", "renderer", "unsolo" or "frame"
     node: str = ""
     number: int = 0  # the frame to go to
+    renderer: str = ""  # the type to add
 
 
 def why_blank(result: Result, lens: Lens) -> Reason | None:
     frame, effect = result.frame, result.request.effect
     if frame is None:
         return None
-    emitters = {node.id: node.muted for node in effect.nodes if node.type == "emitter"}
+    emitters = {node.id: node.muted for node in effect.nodes if node.emits}
     if not emitters and not len(frame):
         return Reason("Nothing emits: the effect has no emitter.", "emitter")
     if not frame.count and emitters and all(emitters.values()):
@@ -39,9 +43,28 @@ def why_blank(result: Result, lens: Lens) -> Reason | None:
     if not layers:
         emitter = next(name for name, particles in frame.items() if len(particles))
         text = f"{title_of(effect, emitter)} has particles, but no renderer draws them."
-        return Reason(text, "renderer" if emitter in effect.by_id else "select", emitter)
+        return _offer_renderer(result, text, emitter)
+    if all(misfits := [_misfit(layer) for layer in layers]):
+        node, emitter = (title_of(effect, name) for name in (layers[0].node, layers[0].emitter))
+        return _offer_renderer(result, f"{node} draws nothing of {emitter}: {misfits[0]}", layers[0].emitter)
     reasons = [_why_unseen(layer, lens, title_of(effect, layer.emitter)) for layer in layers]
     return reasons[0] if all(reasons) else None
+
+
+def _misfit(layer: sl.Layer) -> str | None:
+    kind = catalogue()[layer.type]
+    return kind.misfit(layer.particles.structure) if issubclass(kind, Renderer) else None
+
+
+def _offer_renderer(result: Result, text: str, emitter: str) -> Reason:
+    nodes = result.request.effect.by_id
+    if emitter not in nodes:
+        return Reason(text, "select", emitter)
+    kind = nodes[emitter].declaration
+    if kind and issubclass(kind, Built):
+        return Reason(text, "renderer", emitter, renderer=[*kind.followers][-1])
+    is_wet = any(node in nodes and nodes[node].type == "fluid" for node in result.paths.get(emitter, ()))
+    return Reason(text, "renderer", emitter, renderer="liquid" if is_wet else "sprites")
 
 
 def _problem(result: Result, emitters: set[str]) -> Reason | None:
@@ -58,7 +81,7 @@ def _when_alive(result: Result, frame: sl.Frame) -> Reason | None:
     starts = {
         math.ceil(frame_of(settings, node.params["start"])): node.id
         for node in effect.nodes
-        if node.type == "emitter" and not node.muted and "trigger" not in effect.wired_inputs(node.id)
+        if node.emits and not node.muted and "trigger" not in effect.wired_inputs(node.id)
     }
     if later := [number for number in starts if number > frame.number]:
         number, name = min(later), title_of(effect, starts[min(later)])
@@ -88,7 +111,7 @@ def _why_unseen(layer: sl.Layer, lens: Lens, name: str) -> Reason | None:
     particles, rows = layer.particles, slice(None, None, len(layer.particles) // SAMPLES + 1)
     colour, size = particles.colour[rows], np.abs(particles.size[rows])
     x, y, scale, _ = lens.project(particles.position[rows])
-    has_size = layer.params.get("pixels") is None
+    has_size = layer.params.get("pixels") is None and layer.type != "surface"
     reach, (width, height) = size * scale / 2, lens.size
     in_view = (np.abs(x - width / 2) < width / 2 + reach) & (np.abs(y - height / 2) < height / 2 + reach)
     is_lit = colour[:, :3].any(axis=1) | (layer.params.get("blend") != "additive")

@@ -70,7 +70,7 @@ class Drops(QObject):
     def _streams(self, *first: str) -> list[list[str]]:
         """Each emitter's, with those that pass through one of these nodes ahead of the others."""
         graph = self._document.graph
-        emitters = [node.id for node in graph.nodes if node.type == "emitter"]
+        emitters = [node.id for node in graph.nodes if node.emits]
         streams = [
             stream_from(graph, each)
             for each in sorted(emitters, key=lambda each: "trigger" in graph.wired_inputs(each))

@@ -99,6 +99,8 @@ class Figure:
             local = outlines.NOTHING if self.mesh is None else self.mesh * of["scale"]
         elif self.shape:
             local = outlines.SHAPES[self.shape](of) if self.shape in outlines.SHAPES else outlines.NOTHING
+        elif "span" in of:
+            local = np.array([[np.zeros(3), of["span"]]])
         elif "normal" in of:
             local = outlines.plane(PLANE_WIDTH)
         elif "reach" in of and "spread" in of:

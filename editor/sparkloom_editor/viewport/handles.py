@@ -156,7 +156,11 @@ def _scaled(figure: Figure, factors: Floats) -> dict[tuple[Figure, str], Any]:
     """A node without a `scale` has its sizes multiplied. Round ones follow both X and Z."""
     across = factors[0] if factors[0] != 1 else factors[2]
     upright = factors[1] if "height" not in figure.values and across == 1 else across
-    names = ["scale"] if "scale" in figure.values else [*SIZES, "extent", "corner_a", "corner_b", "corner_c"]
+    names = (
+        ["scale"]
+        if "scale" in figure.values
+        else [*SIZES, "extent", "span", "corner_a", "corner_b", "corner_c"]
+    )
     return {
         (figure, name): np.round(
             figure.values[name]

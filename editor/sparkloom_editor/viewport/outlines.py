@@ -78,6 +78,7 @@ SHAPES: Mapping[str, Callable[[Mapping[str, Any]], Floats]] = {
     "triangle": lambda of: polyline(np.array([of[f"corner_{letter}"] for letter in "abca"])),
     "rectangle": lambda of: _rectangle(of["extent"]),
     "plane": lambda of: _rectangle(of["extent"]) if "extent" in of else plane(4),
+    "grid": lambda of: _rectangle(np.array([of["width"], 0, of["height"]]))[..., [0, 2, 1]],
     "disc": lambda of: circle(of["radius"]),
     "ring": lambda of: np.concatenate(
         [circle(of["radius"] + side * of["thickness"]) for side in (-0.5, 0.5)]

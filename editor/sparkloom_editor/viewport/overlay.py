@@ -151,6 +151,8 @@ def _path(lens: Lens, points: Floats) -> Floats:
 
 def _paint_story(painter: QPainter, lens: Lens, story: sl.Story, time: float) -> None:
     """The past is a line and the future is dotted. Hits are diamonds, and death is a cross."""
+    if story.is_excerpt and not story.times[0] - 1e-3 <= time <= story.times[-1] + 1e-3 and not story.dies:
+        return
     now = [np.interp(time, story.times, part) for part in story.positions.T]
     split = story.times.searchsorted(time)
     ink.stroke(painter, _path(lens, np.vstack([story.positions[:split], now])), ink.PATH, 2)

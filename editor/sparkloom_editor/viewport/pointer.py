@@ -23,6 +23,7 @@ from sparkloom_sim.params import Varying
 
 DEGREES_PER_PIXEL = 0.35
 HOVER_MS = 40
+JOINED = ("surface", "strands", "liquid")
 SAME_PLACE = 4  # pixels
 Button, Held = Qt.MouseButton, Qt.KeyboardModifier
 
@@ -188,10 +189,22 @@ class Pointer(QObject):
 
         self._document.edit_graph(press.handle.name, change, dragging=dragging)
 
+    def _targets(self, pixel: Floats) -> list[str | Pick]:
+        """Particles count as discs, unless the picture shows a trail or a surface far from any of them."""
+        hits, result = self.hits(pixel), self._player.result
+        layers = result.frame.layers if result and result.frame is not None else ()
+        joined = {layer.emitter for layer in layers if layer.type in JOINED}
+        drawn = self._drawn_at(pixel) if joined or not hits else None
+        if drawn is None or (hits and drawn.emitter not in joined):
+            return [hit.target for hit in hits]
+        outlined = {
+            each.node.id for each in self._guides.figures if not (each.is_drawn_solid or each.has_mesh)
+        }
+        on_top = [hit.target for hit in hits if hit.rank[0] == 0 or hit.target in outlined]
+        return list(dict.fromkeys([*on_top, drawn, *(hit.target for hit in hits)]))
+
     def _click(self, pixel: Floats, *, is_adding: bool) -> None:
-        targets = [hit.target for hit in self.hits(pixel)]
-        if not targets and (streak := self._drawn_at(pixel)):  # a trail, say, far from its particle
-            targets = [streak]
+        targets = self._targets(pixel)
         last, self._last_click = self._last_click, None
         if not targets:
             if not is_adding:

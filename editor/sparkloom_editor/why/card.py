@@ -14,6 +14,7 @@ from sparkloom_editor.preview.player import Player
 from sparkloom_editor.preview.worker import Result
 from sparkloom_editor.ui.widgets import Card, ElidedLabel, column, command, label, row, tool_button, words
 from sparkloom_render import Pick
+from sparkloom_sim.params.kinds import LARGEST
 
 PARENT = "parent's story"
 UNITS = {"position": "m", "velocity": "m/s", "size": "m", "mass": "kg", "rotation": "°", "spin": "°/s"}
@@ -58,6 +59,7 @@ class ParticleCard(Card):
         for action in self.commands:
             top.addWidget(tool_button(action, 14))
         player.answered.connect(self._show)
+        player.story_changed.connect(self._show_excerpt)
         player.pick_changed.connect(self._forget)
         self._forget()
 
@@ -116,12 +118,22 @@ class ParticleCard(Card):
         self.values.setText("\n".join(value for _, value in lines))
         self.show()
 
+    def _show_excerpt(self) -> None:
+        """It comes after its frame."""
+        if self._player.result and self._player.story and self._player.story.is_excerpt:
+            self._show(self._player.result)
+
     def _name(self, node: str) -> str:
         title = title_of(self._document.effect, node)
         return title if len(title) <= LONGEST_NAME else title[: LONGEST_NAME - 1] + "…"
 
     def _attributes(self, values: dict[str, Any]) -> list[tuple[str, str]]:
-        lines = [("Age", f"{values['age']:.3f} s of {values['lifetime']:.4g} s")]
+        lines = [
+            (
+                "Age",
+                f"{values['age']:.3f} s" + f" of {values['lifetime']:.4g} s" * (values["lifetime"] < LARGEST),
+            )
+        ]
         lines += [
             (words(name), _spelled(value, UNITS.get(name, "")))
             for name, value in values.items()
@@ -132,6 +144,13 @@ class ParticleCard(Card):
     def _fate(self, story: sl.Story | None) -> list[tuple[str, str]]:
         if story is None:
             return []
+        if story.is_excerpt:
+            return [
+                (
+                    "Path shown",
+                    f"{story.times[0]:z.2f} s to {story.times[-1]:.2f} s" + ", its death" * story.dies,
+                )
+            ]
         lines = [("Lives", f"from {story.times[0]:z.2f} s" + f" to {story.times[-1]:.2f} s" * story.dies)]
         if story.hits:
             coming = [hit for hit in story.hits if hit.time * self._player.fps > self._player.number]

@@ -2,8 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
-from typing import ClassVar, NamedTuple
+from collections.abc import Callable, Mapping
+from typing import Any, ClassVar, NamedTuple
 
 from sparkloom_sim.expr.trace import Expr, clamp, floor, traced
 from sparkloom_sim.expr.vectors import Rgba, Vec3
@@ -102,6 +102,13 @@ class Source(NodeType):
 
 class Built(Traits, Source):
     """Makes all its particles at once, one for each site of a structure."""
+
+    # The nodes that an editor adds after it, so that it shows at once. The last is its renderer.
+    followers: ClassVar[Mapping[str, Mapping[str, Any]]] = {
+        "gravity": {},
+        "plane_collider": {},
+        "surface": {},
+    }
 
     start = Number(0, "When it appears.", unit="s", low=0, slider=(0, 10), modes=FIXED, group="Timing")
     lifetime = Traits.lifetime.changed(

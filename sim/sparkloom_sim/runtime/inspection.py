@@ -67,7 +67,9 @@ class Inspector:
             )
             for hit in story.hits
         ]
-        return Story(story.times + delay, placement.points(story.positions), tuple(hits), story.dies)
+        return story._replace(
+            times=story.times + delay, positions=placement.points(story.positions), hits=tuple(hits)
+        )
 
     def values(self, node: str, frame: float) -> Mapping[str, Any]:
         """A node's parameters on a frame, through keys and wires. A range gives its middle."""

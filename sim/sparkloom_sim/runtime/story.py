@@ -30,6 +30,7 @@ class Story(NamedTuple):
     positions: NDArray[np.float32]  # (n, 3)
     hits: tuple[Hit, ...]
     dies: bool  # False if it was still alive where the story was cut off
+    is_excerpt: bool = False  # whether it covers only the moments round the frame, and no hits
 
 
 def follow(
@@ -47,7 +48,7 @@ def follow(
             positions.append(found[:, 0].view(np.float32))
         elif dies := bool(times):
             break
-    return Story(np.array(times), np.array(positions), (), dies) if times else None
+    return Story(np.array(times), np.array(positions), (), dies, True) if times else None
 
 
 def tell(

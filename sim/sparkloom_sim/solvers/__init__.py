@@ -1,1 +1,1 @@
-"""What acts between particles. All but `operator` load Numba, so import them only once they are needed."""
+"""What acts between particles. Most of these modules load Numba, so import them only once they are needed."""

@@ -6,8 +6,22 @@ from functools import cache
 from typing import Any, TypeVar
 
 import numba
+from numba.core import event
+
+from sparkloom_sim.solvers import compiling
 
 F = TypeVar("F", bound=Callable[..., Any])
+
+
+class _Announcer(event.Listener):  # type: ignore[misc]
+    def on_start(self, _: object) -> None:
+        compiling.announce()
+
+    def on_end(self, _: object) -> None:
+        pass
+
+
+event.register("numba:compile", _Announcer())
 
 
 def native(function: F) -> F:
