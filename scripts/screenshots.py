@@ -76,6 +76,20 @@ def front_page() -> None:
     leave(user)
 
 
+def export_dialog() -> None:
+    user = seat(SMALL)
+    user.window.files.open(sl.presets()["explosion"])
+    dialog = user.open_export("flipbook")
+    user.set_options(size="512x512", flipbook="4x4", alpha="Premultiplied", scenery=True)
+    user.set_options(frames="Range", last_frame="95")
+    user.fill(dialog.destination.folder, "/game/textures")
+    user.previewed()
+    user.click(dialog.preview.play_button)
+    dialog.preview.slider.setValue(5)
+    ImageQt.fromqpixmap(dialog.grab()).convert("RGB").save(IMAGES / "export.webp", quality=88, method=6)
+    leave(user)
+
+
 def tutorial() -> None:
     for job in (jobs.campfire, jobs.firework, jobs.sparks):
         user = seat(SMALL)
@@ -89,4 +103,5 @@ if __name__ == "__main__":
         os.environ[profile.FOLDER_VARIABLE] = folder
         application = connect_to_desktop()
         front_page()
+        export_dialog()
         tutorial()

@@ -9,7 +9,7 @@ import sparkloom_sim as sl
 from sparkloom_editor.ui.widgets import words
 from sparkloom_sim.params import Asset, Choice, Keys, Param, Range
 
-UNABBREVIATED = {"fps": "Frame rate", "fov": "Field of view"}
+UNABBREVIATED = {"fps": "Frame rate", "fov": "Field of view", "for_blender": "For Blender"}
 
 
 def number_text(value: float, digits: int = 10) -> str:
