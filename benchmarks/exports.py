@@ -12,9 +12,9 @@ import time
 from pathlib import Path
 
 import numpy as np
-from measuring import header, in_own_process, row, verdict
 
 import sparkloom_sim as sl
+from measuring import header, in_own_process, row, verdict
 
 MOST_RATIO, MOST_GROWTH = 1.5, 32  # MiB, for four times the frames
 FIRST = 120

@@ -43,19 +43,21 @@ def test_the_presets_and_every_default_are_valid():
 
 
 VALUES = [
-    *(None, True, -1, 0, 2.5, 3, 2e9, "", "#f80", "#ff88001", "disc", "a.png", [1, 2], [1, 2, 3], [0, 1, 0], [], {}),
-    *({"range": [1, 2]}, {"range": [1]}, {"range": ["#f00", "#00f"]}, {"keys": []}, {"keys": [[0, 1, "smooth"]]}),
-    *({"keys": [[0, 1, "wobbly"]]}, [[0, 1, [0, 2]]], [[0, "#fff"]], {"range": [1, 2], "keys": [[0, 1]]}),
+    None, True, -1, 0, 2.5, 3, 2e9, "", "#f80", "#ff88001", "disc", "a.png", [1, 2], [1, 2, 3], [0, 1, 0],
+    [], {}, {"range": [1, 2]}, {"range": [1]}, {"range": ["#f00", "#00f"]}, {"keys": []},
+    {"keys": [[0, 1, "smooth"]]}, {"keys": [[0, 1, "wobbly"]]}, [[0, 1, [0, 2]]], [[0, "#fff"]],
+    {"range": [1, 2], "keys": [[0, 1]]},
 ]  # fmt: skip
 
 
 @pytest.mark.parametrize(
     "named",
     [
-        *("emitter.speed", "emitter.colour", "emitter.position", "emitter.shape", "emitter.fill", "emitter.wrong"),
-        *("trails.points", "trails.width", "trails.gradient", "trails.texture", "trails.lit", "meshes.scale"),
+        *(f"emitter.{name}" for name in ("speed", "colour", "position", "shape", "fill", "wrong")),
+        *(f"trails.{name}" for name in ("points", "width", "gradient", "texture", "lit")),
+        "meshes.scale",
     ],
-)  # fmt: skip
+)
 def test_it_refuses_exactly_the_values_that_loading_refuses(named):
     type, param = named.split(".")
     own = Draft7Validator(

@@ -9,7 +9,8 @@ from numpy.typing import NDArray
 
 from sparkloom_sim.exchange.rowwise import rowwise
 from sparkloom_sim.expr.maths import atan2, cos_turns, exp, fraction, log, sin_turns
-from sparkloom_sim.expr.trace import ZERO, Expr, choose, maximum, sqrt
+from sparkloom_sim.expr.trace import ONE, ZERO, Expr, choose, maximum, sqrt
+from sparkloom_sim.expr.vectors import Vec3, mix, select
 from sparkloom_sim.runtime.bands import bands_of, ramps
 from sparkloom_sim.runtime.frame import Layer
 
@@ -120,30 +121,37 @@ def trail_strips(layer: Layer) -> Strips:
     place = np.floor(back)
     place[:, 0] = -1  # the particle itself; 0 is the newest place that it remembers
     rows, index = np.arange(count)[:, None], place.astype(np.intp)
-    newer, start, end, older = (
-        places.take((index + step).clip(0, len(history)) * count + rows, axis=1) for step in range(4)
-    )
-    is_head, chord = place < 0, end - start
-    span = np.where(is_head, since, 1)
-    part = np.where(is_head, (back + since) / np.maximum(since, 1e-6), back - place)
-    onwards = np.where(place + 1 >= ticks, chord / np.maximum(span, 1e-6), older - end)  # none before birth
-    start_slope = np.where(
-        is_head, chord + onwards * (1 - since), (end - newer) / np.where(place == 0, 1 + since, 2)
-    )
-    end_slope = (chord + onwards) / (span + 1)
-    lean_in, lean_out = start_slope * span - chord, chord - end_slope * span
-    position = start + part * (chord + (1 - part) * (lean_in + (lean_out - lean_in) * part))
-    velocity = (start_slope + (end_slope - start_slope) * part) / -params["interval"]
-    velocity[:, :, 0] = particles.velocity.T
+    nearby = [
+        places.take(((index + step).clip(0, len(history)) * count + rows).ravel(), axis=1)
+        for step in range(4)
+    ]
+    timing = place.ravel(), back.ravel(), since.repeat(len(along)), ticks.repeat(len(along))
+    corners = rowwise(_on_trail, *timing, params["interval"], *(axis for each in nearby for axis in each))
+    corners[:: len(along), 3:] = particles.velocity
     width, colour = ramps(layer, along)
     return Strips(
         np.full(count, len(along)),
         rows.repeat(len(along)),
-        position.reshape(3, -1).T,
-        velocity.reshape(3, -1).T,
+        corners[:, :3],
+        corners[:, 3:],
         (particles.size.clip(0)[:, None] * width).ravel(),
-        (particles.colour[:, None] * colour).reshape(-1, 4),
+        (particles.colour.T[:, :, None] * colour.T[:, None]).reshape(4, -1).T,
     )
+
+
+def _on_trail(place: Expr, back: Expr, since: Expr, ticks: Expr, interval: Expr, *nearby: Expr) -> list[Expr]:
+    """A corner's position and velocity, from the four places round it."""
+    newer, start, end, older = (Vec3(*nearby[first : first + 3]) for first in range(0, 12, 3))
+    is_head, chord = place < 0, end - start
+    span = choose(is_head, since, ONE)
+    part = choose(is_head, (back + since) / maximum(since, 1e-6), back - place)
+    onwards = select(place + 1 >= ticks, chord / maximum(span, 1e-6), older - end)  # none before its birth
+    start_slope = select(
+        is_head, chord + onwards * (1 - since), (end - newer) / (1 + choose(place < 1, since, ONE))
+    )
+    end_slope = (chord + onwards) / (span + 1)
+    lean = mix(start_slope * span - chord, chord - end_slope * span, part)
+    return [*(start + (chord + lean * (1 - part)) * part), *(mix(start_slope, end_slope, part) / -interval)]
 
 
 def ribbon_strips(layer: Layer) -> Strips:
