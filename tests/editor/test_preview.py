@@ -44,6 +44,12 @@ def test_transport_keys(user):
     assert user.shown_frame().number == 0
 
 
+def test_the_rest_of_the_timeline_is_simulated_while_paused(user):
+    user.start_with(small_fountain(), frame=5)
+    user.wait_until(lambda: 300 in user.window.timeline.ruler.cached)
+    assert user.shown_frame().number == 5
+
+
 def test_playing_loops_or_stops_at_the_end(user):
     user.start_with(small_fountain(), frame=298)
     user.press("Space")

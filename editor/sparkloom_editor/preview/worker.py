@@ -21,6 +21,7 @@ FRAMING_ASPECT = 4 / 3  # what fits this fits any wider viewport
 THREADS = max(QThread.idealThreadCount() - 1, 1)  # one core is left for the window
 REST = 0.05  # seconds with no request, after which a costly path is worth starting
 PATH_DRIFT = 0.25  # seconds that the playhead may move before such a path is found again
+IDLE_AFTER = 0.5  # seconds without a request, after which the rest of the timeline is simulated
 STORY_PATIENCE = 0.1  # seconds that a stale seek may hold up the picked particle's new path
 
 Chosen = Mapping[str, NDArray[np.int32]]  # particles' ids, by emitter
@@ -107,6 +108,7 @@ class Worker(QObject):
             try:
                 self.answered.emit(self._answer(request))
                 self._follow(request)
+                self._fill_cache_if_idle()
             except sl.Interrupted:
                 pass
             except Exception as error:  # the user keeps the document, and can undo what caused this
@@ -118,6 +120,16 @@ class Worker(QObject):
             self._wake.wait_for(self._is_wanted)
             request, self._waiting, self._should_drop_work = self._waiting, None, False
             return None if self._is_stopping else request
+
+    def _fill_cache_if_idle(self) -> None:
+        def is_needed() -> bool:
+            return self._waiting is not None or self._is_stopping
+
+        with self._wake:
+            if self._wake.wait_for(is_needed, IDLE_AFTER) or not self._simulation:
+                return
+        self._simulation.fill_cache(lambda: self._between_steps() or is_needed())
+        self.progressed.emit(self._simulation.cached)
 
     def _answer(self, request: Request) -> Result:
         self._last_progress = time.monotonic()

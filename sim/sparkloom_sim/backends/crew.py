@@ -1,4 +1,4 @@
-"""Threads that share one native job, and where each puts its records.
+"""Threads that share one native job.
 
 Waking a thread takes longer than stepping ten thousand particles, so after a job the helpers stay in
 native code for a moment, watching for the next. They are never waited for unless they have joined in:
@@ -12,11 +12,12 @@ import platform
 import threading
 import time
 from collections.abc import Callable
-from ctypes import c_char_p, c_int64, c_void_p
+from ctypes import c_int64, c_void_p
 from functools import cache
 
 import numpy as np
 
+from sparkloom_sim.backends.job import Desk
 from sparkloom_sim.backends.native import compile_function
 
 _SPINS = 10_000  # about a quarter of a millisecond
@@ -83,33 +84,13 @@ done:
 """
 
 
-class Desk:
-    """The memory that a job's threads work in. Pages that are never written cost nothing."""
-
-    def __init__(self, threads: int) -> None:
-        self.threads = threads
-        self.queues = self.words = 0
-        self.reserve(0, 0)
-
-    def reserve(self, queues: int, words: int) -> None:
-        """For each thread, the lengths of so many queues, and so many words of their records."""
-        self.queues, self.words = max(queues, self.queues), max(words, self.words)
-        self.stride = self.queues + 16  # no two threads write to one cache line
-        tallies = np.zeros((self.threads + 1) * self.stride, np.int64)
-        # The cursor, then each thread's lengths. A memoryview reads single numbers quicker than an array.
-        self.tallies, self.zeros = tallies.data, tallies.copy().data
-        self.records = list(np.empty((self.threads, self.words), np.int32))
-        start = tallies.ctypes.data
-        self.addresses = start, start + 8 * self.stride, self.stride, self.records[0].ctypes.data, self.words
-
-
 class Crew:
     def __init__(self, threads: int) -> None:
         self.desk = Desk(threads)
         self.lock = threading.Lock()  # one job at a time
         self._board = np.zeros(16, np.int64)
         self._address = self._board.ctypes.data
-        self._lead = compile_function(_COMMON.format(argument="ptr %job") + _LEAD, (c_void_p, c_char_p))
+        self._lead = compile_function(_COMMON.format(argument="ptr %job") + _LEAD, (c_void_p, c_void_p))
         helper = compile_function(_COMMON.format(argument="i64 %thread") + _HELP, (c_void_p, c_int64))
         self._alarms = [threading.Lock() for _ in range(1, threads)]  # held while its helper may sleep
         self._dismissed = False
@@ -121,10 +102,10 @@ class Crew:
             thread.start()
         atexit.register(self._dismiss)  # their machine code is freed when Python ends
 
-    def run(self, job: bytes, helpers: int) -> None:
-        """Returns only once no helper is still at work on the job."""
+    def run(self, helpers: int) -> None:
+        """Returns only once no helper is still at work on the desk's job."""
         self._wake(helpers)
-        if self._lead(self._address, job):
+        if self._lead(self._address, self.desk.address):
             self._wait()
 
     def _wait(self) -> None:

@@ -4,11 +4,13 @@ A costly branch, such as a collision, is taken by scattered rows, so in plain or
 would pay for it. The first pass sets those rows aside, and the second runs them packed together.
 """
 
+from sparkloom_sim.backends.job import TAKE_CHUNKS, load_job
 from sparkloom_sim.backends.llvm_blocks import BlockWriter
 from sparkloom_sim.backends.llvm_builder import Builder, vector_constant
 from sparkloom_sim.expr.program import Instruction, Program, Repeat, cost
 
 LONGEST_CHUNK = 8192
+QUEUE_ROOM = 2**16  # records that a thread gathers before it hands them over
 _COSTLY = 100  # instructions; a smaller branch is not worth gathering its rows
 
 # For each byte, the places of its set bits, a byte each.
@@ -17,28 +19,6 @@ _SET_BITS = ", ".join(
     for byte in range(256)
 )
 
-# The fields of a job, eight bytes each.
-JOB = {
-    "function": "ptr",
-    "slots": "ptr",  # the source column of each input, the target column of each output, then the uniforms
-    "tables": "ptr",
-    "capacity": "i64",  # records in each queue
-    "room": "i64",  # a thread takes no more rows once it has made this many records
-    "cursor": "ptr",  # the next row that no thread has taken
-    "all_counts": "ptr",  # for each thread, the length of each queue
-    "counts_stride": "i64",
-    "all_queues": "ptr",
-    "queues_stride": "i64",
-    "source": "ptr",
-    "source_stride": "i64",
-    "target": "ptr",
-    "target_stride": "i64",
-    "count": "i64",
-    "wide_step": "i64",
-    "wide_shortfall": "double",
-    "chunk": "i64",  # rows that a thread takes at a time
-}
-
 _FRAME = """
 @set_bits = private constant [256 x i64] [{set_bits}]
 declare {floats} @llvm.sqrt.v{lanes}f32({floats})
@@ -46,25 +26,18 @@ declare {floats} @llvm.floor.v{lanes}f32({floats})
 declare {floats} @llvm.fabs.v{lanes}f32({floats})
 declare i{lanes} @llvm.cttz.i{lanes}(i{lanes}, i1)
 declare i64 @llvm.ctpop.i64(i64)
+declare i64 @llvm.smin.i64(i64, i64)
 
 define i32 @entry(ptr %job, i64 %thread) nounwind #0 {{
 start:
   %aside = alloca [{aside_rows} x i32]
 {shared}
-  br label %check
-check:
-{check}
-  br i1 %full, label %finished, label %take
-take:
-  %first = atomicrmw add ptr %cursor, i64 %chunk monotonic
-  %past = add i64 %first, %chunk
-  %short = icmp slt i64 %count, %past
-  %end = select i1 %short, i64 %count, i64 %past
-  %some = icmp slt i64 %first, %count
-  br i1 %some, label %in_order, label %finished
+{take_chunks}
+chunk.begin:
+  br label %in_order
 in_order:
-  %row = phi i64 [%first, %take], [%row.next, %in_order.advance]
-  %waiting = phi i64 [0, %take], [%waiting.next, %in_order.advance]
+  %row = phi i64 [%first, %chunk.begin], [%row.next, %in_order.advance]
+  %waiting = phi i64 [0, %chunk.begin], [%waiting.next, %in_order.advance]
 {in_order}
   br label %in_order.advance
 in_order.advance:
@@ -74,15 +47,13 @@ in_order.advance:
 packed.test:
   %place = phi i64 [0, %in_order.advance], [%place.next, %packed.advance]
   %more.packed = icmp slt i64 %place, %waiting.next
-  br i1 %more.packed, label %packed, label %check
+  br i1 %more.packed, label %packed, label %chunk.done
 packed:
 {packed}
   br label %packed.advance
 packed.advance:
   %place.next = add i64 %place, {lanes}
   br label %packed.test
-finished:
-  ret i32 0
 }}
 attributes #0 = {{ "min-legal-vector-width"="512" "probe-stack"="inline-asm" }}
 """
@@ -107,11 +78,7 @@ class _Function:
     def __init__(self, program: Program, inputs: int, lanes: int) -> None:
         self.program, self.branch = program, _costly_branch(program)
         self.ir = ir = Builder(lanes)
-        for place, (name, kind) in enumerate(JOB.items()):
-            ir.lines.append(f"%{name} = load {kind}, ptr {ir.at('i64', '%job', place)}")
-        for name, element in (("counts", "i64"), ("queues", "i32")):
-            offset = ir.let(f"mul i64 %thread, %{name}_stride")
-            ir.lines.append(f"%{name} = getelementptr {element}, ptr %all_{name}, i64 {offset}")
+        load_job(ir)
         ir.lines += (
             "%step = trunc i64 %wide_step to i32",
             "%shortfall = fptrunc double %wide_shortfall to float",
@@ -126,8 +93,8 @@ class _Function:
         total = "0"
         for queue in range(len(program.queue_widths)):
             total = ir.let(f"add i64 {total}, {ir.load('i64', '%counts', queue)}")
-        ir.lines.append(f"%full = icmp sgt i64 {total}, %room")
-        parts["check"] = ir.take_lines("in_order")
+        ir.lines.append(f"%full = icmp sgt i64 {total}, {QUEUE_ROOM}")
+        parts["take_chunks"] = TAKE_CHUNKS.format(check=ir.take_lines("in_order"))
         self._in_order()
         parts["in_order"] = ir.take_lines("packed")
         if self.branch is not None:

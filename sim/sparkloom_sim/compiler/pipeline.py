@@ -161,7 +161,11 @@ def _rebound(wiring: Wiring, emitter_id: str, old: _Compiled) -> _Compiled | Non
     emitter = {node: tracer.node(node, Particle()) for node in old.nodes}[emitter_id]  # checks them all again
     if not isinstance(emitter, Source):
         return None
-    births = tracer.guarded(emitter_id, partial(plan_births, emitter), None)
+    births = old.system.births
+    if not {node.id for node in changed} <= set(
+        wiring.paths[emitter_id][1:]
+    ):  # births read nothing downstream
+        births = tracer.guarded(emitter_id, partial(plan_births, emitter), None)
     if any(found.severity == "error" for found in (*old.diagnostics, *tracer.diagnostics)):
         return None
     return _remembered(tracer, old.system.with_uniforms(bits, births), old.pinned)

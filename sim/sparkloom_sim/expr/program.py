@@ -95,3 +95,15 @@ def most_records(block: Block) -> int:
 def cost(block: Block) -> int:
     """Instructions, counting each loop once."""
     return sum(cost(item.setup) + cost(item.body) if isinstance(item, Repeat) else 1 for item in block)
+
+
+def reads(block: Block) -> set[int]:
+    """The numbers of all the values that it reads, its own too."""
+    found: set[int] = set()
+    for item in block:
+        if isinstance(item, Repeat):
+            found |= {item.enter, item.again} | reads(item.setup) | reads(item.body)
+            found.update(number for each in item.carried for number in (each.initial, each.updated))
+        else:
+            found.update(item.args if isinstance(item, Instruction) else item.fields)
+    return found

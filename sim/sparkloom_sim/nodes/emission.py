@@ -7,7 +7,7 @@ from functools import reduce
 from typing import Any
 
 from sparkloom_sim.expr.maths import cos_turns, sin_turns
-from sparkloom_sim.expr.trace import ONE, Expr, floor, maximum, minimum
+from sparkloom_sim.expr.trace import ONE, ZERO, Expr, floor, maximum, minimum
 from sparkloom_sim.expr.vectors import ORIGIN, TINY
 from sparkloom_sim.nodes.scene import Camera
 from sparkloom_sim.nodes.shapes import Placed
@@ -92,7 +92,7 @@ class Emission(Timing):
 
     def births_per_second(self) -> Expr:
         steady = maximum(self.rate + self.dice("variance").signed() * self.variance, 0)
-        speed = minimum(self.velocity_at(ORIGIN).length(), 1e6)
+        speed = minimum(self.velocity_at(ORIGIN).length(), 1e6) if self.moves else ZERO
         return (steady + self.per_metre * speed) * self._detail()
 
     def births_in_burst(self) -> Expr:

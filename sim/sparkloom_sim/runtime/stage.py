@@ -35,20 +35,21 @@ class Stage:
         prewarm = round(settings.prewarm * settings.fps) * settings.substeps
         timelines: dict[Hashable, Timeline] = {}
         families = []
+        old = {system.emitter: timeline.stepper for timeline, members in self.families for system in members}
         for family in pipeline.families:
             members = [systems[emitter] for emitter in family]
             key = (clock, prewarm, tuple(member.fingerprint for member in members))
             timeline = self._timelines.get(key) or Timeline(
-                Stepper(members, clock, self._backend), clock, prewarm, self._checkpoints
+                Stepper(members, clock, self._backend, old), clock, prewarm, self._checkpoints
             )
             timelines[key] = timeline
             families.append((timeline, members))
         for stale in set(self._timelines.values()) - set(timelines.values()):
-            self._checkpoints.forget(stale.owner)
+            stale.close()
         for node in self.placed.keys() - pipeline.placed.keys():
             for _, stage in self.placed.pop(node).walk():
                 for stale in stage._timelines.values():
-                    self._checkpoints.forget(stale.owner)
+                    stale.close()
         self.placed = {
             node: self.placed.get(node) or Stage(self._backend, self._checkpoints) for node in pipeline.placed
         }

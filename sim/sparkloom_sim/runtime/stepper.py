@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import hashlib
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from time import perf_counter
 
@@ -29,19 +29,30 @@ _Waiting = dict[int, list[Events]]  # by the place of the emitter that they trig
 class _Member:
     """A system, loaded on a back end."""
 
-    def __init__(self, place: int, system: System, clock: Clock, backend: Backend) -> None:
+    def __init__(
+        self, place: int, system: System, clock: Clock, backend: Backend, old: _Member | None
+    ) -> None:
         self.place, self.system = place, system
         self.step = None if system.solving else backend.load(system.step, system.columns, system.columns)
         self.unchanged = [row for row, name in enumerate(system.columns) if name not in system.step.outputs]
-        self.schedule = Schedule(system.births, clock, backend) if system.births else None
+        self.schedule: Schedule | None
+        self.spares: Spares
+        self._demand = clock, system.births and system.births.fingerprint, len(system.columns)
+        if old and old._demand == self._demand:  # most edits need the same births, and as much memory
+            self.schedule, self.spares = old.schedule, old.spares
+        else:
+            self.schedule = Schedule(system.births, clock, backend) if system.births else None
+            self.spares = Spares(len(system.columns))
         self.nursery = Nursery(system, backend)
-        self.spares = Spares(len(system.columns))
         self.seconds = 0.0  # that its step takes, smoothed
         self.solving_seconds = 0.0  # its share of its joint's last step
 
 
 class Stepper:
-    def __init__(self, systems: Sequence[System], clock: Clock, backend: Backend) -> None:
+    def __init__(
+        self, systems: Sequence[System], clock: Clock, backend: Backend, old: Mapping[str, Stepper]
+    ) -> None:
+        """`old` has the steppers from before an edit, by emitter."""
         self.backend = backend
         self.places = {system.emitter: place for place, system in enumerate(systems)}
         self.joints = [
@@ -50,7 +61,11 @@ class Stepper:
         ]
         if self.joints:  # they never repeat, so the timeline starts them again on each loop
             clock = replace(clock, loop_steps=None)
-        self.members = [_Member(place, system, clock, backend) for place, system in enumerate(systems)]
+        self.members: list[_Member] = []
+        for place, system in enumerate(systems):
+            earlier = old.get(system.emitter)
+            member = earlier.members[earlier.places[system.emitter]] if earlier else None
+            self.members.append(_Member(place, system, clock, backend, member))
 
     def restore(self, snapshot: Snapshot | None) -> State:
         """A state of its own. With no snapshot, it is the empty one before step 0."""

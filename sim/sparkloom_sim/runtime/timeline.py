@@ -38,6 +38,16 @@ class Timeline:
         self.furthest = -1
         self.counts: list[list[int]] = []  # of each pool, on each step from frame 0 until one was skipped
 
+    def close(self) -> None:
+        """Gives its memory back, for the timeline that replaces it."""
+        self._checkpoints.forget(self.owner)
+        self._drop_state()
+
+    def _drop_state(self) -> None:
+        state, self._state = self._state, None
+        if state:
+            state.release()
+
     def pool_bytes(self, place: int) -> int:
         return self._state.pools[place].buffer.words.nbytes if self._state else 0
 
@@ -131,9 +141,7 @@ class Timeline:
         empty = self._last_empty_start(target, known, 2 if is_backwards else 1)
         if state and reached == known and empty is None:
             return state
-        self._state = None
-        if state:
-            state.release()
+        self._drop_state()
         state = self.stepper.restore(saved if empty is None else None)
         if empty is not None:
             state.step, state.whole_from, self._has_skipped = empty, empty + self._lifetime, True
