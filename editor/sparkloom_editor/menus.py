@@ -37,6 +37,9 @@ def fill_menu_bar(window: EditorWindow) -> None:
             command(window, "&Save", files.save, "Ctrl+S"),
             command(window, "Save &As…", files.save_as, "Ctrl+Shift+S"),
             SEPARATOR,
+            window.exports.open_action,
+            window.exports.again_action,
+            SEPARATOR,
             command(window, "&Quit", window.close, "Ctrl+Q"),
         ],
         "&Edit": [

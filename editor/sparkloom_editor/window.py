@@ -5,7 +5,8 @@ from PySide6.QtGui import QCloseEvent
 from PySide6.QtWidgets import QMainWindow, QSizePolicy, QWidget
 
 from sparkloom_editor.document import Document
-from sparkloom_editor.files import Files
+from sparkloom_editor.exporting.exports import Exports
+from sparkloom_editor.files import OPENED_SUFFIXES, Files
 from sparkloom_editor.gallery import Gallery
 from sparkloom_editor.graph.actions import GraphActions
 from sparkloom_editor.graph.view import GraphView
@@ -50,6 +51,7 @@ class EditorWindow(QMainWindow):
         self.recovery = Recovery(self.document, self.files, self.notices)
         self.mishaps = Mishaps(self.files, self.recovery, self.notices)
         self._watch = DiskWatch(self.document, self.files, self.notices)
+        self.exports = Exports(self, self.document, self.player, self.files, self.notices)
         self._backend = label(tone="dim")
         self.problems = Problems(self.document)
         self._count_timer = QTimer(self, singleShot=True, interval=COUNT_INTERVAL_MS)
@@ -62,17 +64,22 @@ class EditorWindow(QMainWindow):
         self.document.changed.connect(self.toast.hide)
         self.document.history.cleanChanged.connect(self._show_title)
         self.files.renamed.connect(self._show_title)
+        self.files.warned.connect(lambda text: self.notices.post("import", text, {}))
+        self.document.opened.connect(lambda: self.notices.withdraw("import"))
         self.document.told.connect(self._tell)
         self.document.selection_changed.connect(self._show_inspector)
         self.player.answered.connect(self._show_result)
         self.problems.changed.connect(self.graph.show_problems)
         self.problems.changed.connect(self.inspector.show_problems)
         self.problems.node_wanted.connect(actions.go_to)
+        self.exports.node_wanted.connect(actions.go_to)
         self.document.scope_changed.connect(self._show_counts)
         actions.view_wanted.connect(lambda: self.workspace.below.setCurrentWidget(self.graph))
         actions.writing_wanted.connect(self._start_writing)
         # Once the drop is over, since opening may have to ask about unsaved changes.
-        FileDrop(self, (".json",), lambda path, _: QTimer.singleShot(0, self, lambda: self.files.open(path)))
+        FileDrop(
+            self, OPENED_SUFFIXES, lambda path, _: QTimer.singleShot(0, self, lambda: self.files.open(path))
+        )
         self._show_title()
         self.graph.setFocus()
 
@@ -91,6 +98,7 @@ class EditorWindow(QMainWindow):
         self.setCentralWidget(QWidget())
         self.centralWidget().setLayout(whole)
         self.statusBar().setSizeGripEnabled(False)
+        self.statusBar().addPermanentWidget(self.exports.status)
         self.statusBar().addPermanentWidget(self.problems.button)
         self.statusBar().addPermanentWidget(self._backend)
         self._backend.setContentsMargins(0, 0, 8, 0)
@@ -123,13 +131,15 @@ class EditorWindow(QMainWindow):
         self.inspector.start_writing()
 
     def closeEvent(self, event: QCloseEvent) -> None:
-        if not self.files.may_discard():
+        if not (self.exports.may_stop() and self.files.may_discard()):
             event.ignore()
             return
         self.workspace.remember()
+        self.hide()  # a solver that is being compiled cannot be stopped at once
         self.shut_down()
 
     def shut_down(self) -> None:
+        self.exports.close()
         self.player.close()
         self.recovery.close()
         self._watch.close()
