@@ -42,7 +42,7 @@ class _Pool:
 
     def draw_drops(self, stage: Stage, batch: QuadBatch, uniforms: Uniforms) -> None:
         for number, run in self.runs.items():
-            own = {"settings": run.settings, "run_number": number, "growth": _growth(run)}
+            own: Uniforms = {"settings": run.settings, "run_number": number, "growth": _growth(run)}
             stage.use("drops", uniforms={**self.params, **uniforms, **own})
             batch.draw(run.count)
 
@@ -57,9 +57,9 @@ class _Surface:
     def cover(self, stage: Stage, name: str, *defines: str, uniforms: Uniforms) -> None:
         """Runs a program on the wet tiles of the picture, with this surface to read."""
         shape, body, crests = self.target.textures
-        own = {"source": shape.bind(Unit.SOURCE), "colours": body.bind(Unit.SECOND_SOURCE)}
-        own["crests"] = crests.bind(Unit.CRESTS)
-        own = {**uniforms, **own, "cell": self.cell, "cells": self.target.size}
+        sources = {"source": shape.bind(Unit.SOURCE), "colours": body.bind(Unit.SECOND_SOURCE)}
+        sources["crests"] = crests.bind(Unit.CRESTS)
+        own: Uniforms = {**uniforms, **sources, "cell": self.cell, "cells": self.target.size}
         self._draw_tiles(stage, name, defines, own, stage.size, self.cell)
 
     def fill(self, stage: Stage, target: Target, name: str, *defines: str, uniforms: Uniforms) -> None:
@@ -73,7 +73,7 @@ class _Surface:
     def _draw_tiles(
         self, stage: Stage, name: str, defines: tuple[str, ...], uniforms: Uniforms, size: Size, cell: int
     ) -> None:
-        own = {
+        own: Uniforms = {
             "tiles": self.tiles.textures[0].bind(Unit.TILES),
             "target_size": size,
             "tile_side": TILE * cell,

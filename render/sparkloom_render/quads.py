@@ -12,6 +12,8 @@ from sparkloom_render.gl.vertices import QuadBatch
 from sparkloom_render.runs import SHADER_CONSTANTS, Column, Run, Style
 from sparkloom_render.stage import Stage, Unit
 
+_OUTLINE = Style.SPRITES | Style.ORIENTED
+
 
 class Quads:
     """Light adds up in any order, so additive runs need no sorting, and take one call each.
@@ -51,8 +53,12 @@ class Quads:
                 )
 
     def cast(self, sun: Stage, runs: Sequence[Run], uniforms: Uniforms) -> None:
+        """Draws grains as plain discs, for their shadows."""
         for run in runs:
-            self._call(sun, [run], (), {**uniforms, "settings": run.settings})
+            own = {**uniforms, "settings": run.settings, "quad_count": run.quads}
+            shape = Style(int(run.settings[SHADER_CONSTANTS["STYLE"]])) & _OUTLINE
+            sun.use("quads", "GRAINS", *(str(flag.name) for flag in shape), uniforms=own)
+            self._batch.draw(run.quads)
 
     def release(self) -> None:
         self._order.release()

@@ -105,7 +105,11 @@ class Run:
         """Whether it draws crisp, lit balls, which cast shadows as solids do."""
         params = self.params
         return bool(
-            self.quads and params["lit"] and params["blend"] == "alpha" and params["texture"] == "disc"
+            self.layer.type == "sprites"
+            and self.count
+            and params["lit"]
+            and params["blend"] == "alpha"
+            and params["texture"] == "disc"
         )
 
     def style(self, placement: Placement | None) -> Style:

@@ -17,7 +17,7 @@ from sparkloom_sim.exchange.figures import intensities
 from sparkloom_sim.geometry.cords import Cords
 from sparkloom_sim.geometry.skin import Skin, grid_faces
 from sparkloom_sim.nodes.surfaces import PATTERNS, Strands
-from sparkloom_sim.runtime.joined import bodies_of, clothed, cords_of, sheet_of
+from sparkloom_sim.runtime.joined import bodies_of, clothed, cords_of, is_closed, sheet_of
 from sparkloom_sim.textures.sheets import image_light, image_or_placeholder
 
 SKINNED = ("surface", "strands")
@@ -100,7 +100,7 @@ class Skins:
 def _garments(layer: Layer, share: float) -> Iterator[Garment]:
     if layer.type == "surface":
         if sheet := sheet_of(layer.particles):
-            yield Garment(layer, sheet, "CLOTH")
+            yield Garment(layer, sheet, "BODY" if is_closed(layer.particles.structure) else "CLOTH")
         if bodies := bodies_of(layer.particles):
             yield Garment(layer, bodies, "BODY")
     elif not Strands.misfit(layer.particles.structure) and len((cords := cords_of(layer)).rows):
@@ -115,7 +115,7 @@ def _garments(layer: Layer, share: float) -> Iterator[Garment]:
 def _bands(cords: Cords) -> Skin:
     """Two corners at each place, which hair.vert moves apart across the line of sight."""
     corner, starts = np.arange(len(cords.rows)).repeat(2), np.flatnonzero(cords.joined)
-    side = np.tile(np.float32([-1, 1]), len(cords.rows))
+    side = np.tile(np.array([-1, 1], np.float32), len(cords.rows))
     return Skin(
         grid_faces(starts, starts + 1, 1),
         cords.position[corner],

@@ -1,14 +1,23 @@
-import os
-import subprocess
-import sys
+import numba
 
 import sparkloom_sim as sl
-from building import effect, node
+from sparkloom_sim.solvers.native import native
 
 
-def test_it_says_once_that_it_is_compiling_and_only_when_it_is(tmp_path):
-    sl.save(effect([node("emitter"), node("mutual_gravity"), node("sprites")], duration=0.1), "stars.json")
-    line = [sys.executable, "-m", "sparkloom_editor", "export", "stars.json", "-o", "stars.npz"]
-    own_cache = {**os.environ, "NUMBA_CACHE_DIR": str(tmp_path / "cache")}
-    said = [subprocess.run(line, env=own_cache, capture_output=True, text=True, check=True) for _ in range(2)]
-    assert [run.stderr.count("compiling") for run in said] == [1, 0]
+def double(number):
+    return 2 * number
+
+
+def test_it_says_once_that_it_is_compiling_and_not_when_the_cache_serves(sparkloom, monkeypatch, tmp_path):
+    seek, said = sl.Simulation.seek, []
+    monkeypatch.setattr(numba.config, "CACHE_DIR", str(tmp_path / "cache"))
+
+    def solve_then_seek(*arguments):
+        solver(1), solver(0.5)
+        return seek(*arguments)
+
+    monkeypatch.setattr(sl.Simulation, "seek", solve_then_seek)
+    for _ in range(2):
+        solver = native(double)
+        said.append(sparkloom("export puff.json -o puff.npz").err.count("compiling"))
+    assert said == [1, 0]

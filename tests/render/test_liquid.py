@@ -6,8 +6,7 @@ import pytest
 import sparkloom_sim as sl
 from building import effect, node, one
 from render.scenes import FLAT, FRONT, SIZE, extent, light, staged, to_bytes, to_linear
-from sparkloom_render import View
-from sparkloom_render.survey import MOST_PARTICLES, survey
+from sparkloom_render import View, survey
 
 CLEAR = {"cloudiness": 0, "gloss": 0, "refraction": 0, "foam": 0, "clarity": 2}
 WHITE = [node("picture", background="#ffffff")]
@@ -157,11 +156,9 @@ def test_odd_drops_and_sizes_spoil_nothing(renderer, size):
     assert np.isfinite(seen).all() and seen[..., 0].max() < 0.6 and seen[..., 2].min() > 0.3
 
 
-def test_framing_keeps_every_particle_that_acts_on_others():
-    crowd = [
-        one(burst=MOST_PARTICLES + 1, shape="box", extent=[9, 9, 9]),
-        node("mutual_gravity"),
-        node("liquid"),
-    ]
-    frames = survey(sl.Simulation(effect(crowd, fps=10, duration=0.1)))
-    assert {frame.count for frame in frames} == {MOST_PARTICLES + 1}
+def test_framing_keeps_every_particle_that_acts_on_others(monkeypatch):
+    monkeypatch.setattr(survey, "MOST_PARTICLES", 20)
+    drawn = node("liquid")
+    crowds = [one("stars", burst=50), node("mutual_gravity"), drawn], [one("dust", burst=50), drawn]
+    *_, last = survey.survey(sl.Simulation(effect(*crowds, fps=10, duration=0.1)))
+    assert len(last["dust"]) <= 20 and len(last["stars"]) == 50

@@ -9,6 +9,7 @@ from building import effect, node, one
 from handmade import boxes, handmade, sheet, strands
 from render.scenes import BEHIND, FLAT, FRONT, SIZE, extent, light, staged, to_linear
 from sparkloom_render import Pick, View, fit_view
+from sparkloom_sim.geometry.structure import Structure
 from sparkloom_sim.runtime.joined import poses_of
 from sparkloom_sim.runtime.placement import rotation_matrix
 
@@ -35,6 +36,13 @@ def test_cloth_has_two_sides_and_lets_some_light_through(renderer, monkeypatch):
     frame = staged(cloth, sun([0, 0, -1]))
     assert light(renderer, frame, BEHIND)[100, 100] == pytest.approx(1, abs=0.01)
     assert light(renderer, frame, FRONT)[100, 100] == pytest.approx(0.3, abs=0.01)
+
+
+def test_no_light_comes_through_a_closed_surface(renderer, monkeypatch):
+    box = boxes((0, 0, 0))
+    closed = handmade(monkeypatch, Structure(box.body_corners, box.body_faces))
+    frame = staged([closed, node("surface", translucency=1)], sun([0, 0, -1]))
+    assert light(renderer, frame, FRONT)[100, 100] == 0 < light(renderer, frame, BEHIND)[100, 100]
 
 
 @pytest.mark.parametrize("repeat", [1, 2])

@@ -55,6 +55,9 @@ void main() {
     float left = 1.0 - clamp((streak.x - along) / (2.0 * streak.x + 1.0), 0.0, 1.0);
     coverage = mix(1.0, left * left, streak.y * min(streak.x, 1.0));
 #endif
+#ifdef GRAINS
+    if (dot(at, at) > 1.0) discard;
+#endif
 #ifdef SOFT
     float falloff = max(1.0 - dot(round_at, round_at), 0.0);
     falloff *= falloff;

@@ -75,6 +75,7 @@ def _surface(
         subdomain_grid_auto_disable=False,
         subdomain_num_cubes_per_dim=32,
     )
+    mesh: Any = surface.mesh
     carried = (np.nan_to_num(surface.point_attributes[name]) for name in ("velocity", "colour"))
-    points = np.hstack([(surface.mesh.vertices + centre) * width, *carried]).astype(np.float32)
-    return surface.mesh.triangles.astype(np.int32), points
+    points = np.hstack([(mesh.vertices + centre) * width, *carried]).astype(np.float32)
+    return mesh.triangles.astype(np.int32), points

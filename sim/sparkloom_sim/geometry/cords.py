@@ -48,7 +48,8 @@ class Cords(NamedTuple):
         position = self.position[start] + t * (chord + (1 - t) * (lean_in + (lean_out - lean_in) * t))
 
         def between(values: Floats) -> Floats:
-            return values[start] + (values[end] - values[start]) * (t if values.ndim > 1 else part)
+            mixed: Floats = values[start] + (values[end] - values[start]) * (t if values.ndim > 1 else part)
+            return mixed
 
         joined = self.joined[start]
         return Cords(

@@ -31,6 +31,13 @@ def sheet_of(particles: Particles) -> Skin | None:
     return Skin(faces, points, normals, uv, np.arange(len(points)), particles.colour, grain)
 
 
+@lru_cache(maxsize=16)
+def is_closed(structure: Structure) -> bool:
+    """Whether its surface has no edge, as on a soft body."""
+    ends = np.sort([structure.faces, np.roll(structure.faces, 1, axis=1)], axis=0).astype(np.int64)
+    return bool(np.unique(ends[0] << 32 | ends[1], return_counts=True)[1].min(initial=2) > 1)
+
+
 class Poses(NamedTuple):
     """A point of body `n`, as it was at birth, is now at `turns[n] @ point * scale + shifts[n]`."""
 
@@ -94,7 +101,7 @@ def bodies_of(particles: Particles) -> Skin | None:
         return None
     poses, meshes = poses_of(particles, structure), body_meshes(structure)
     if not poses.whole.all():
-        meshes = BodyMeshes(*(part[poses.whole[meshes.bodies]] for part in meshes))
+        meshes = BodyMeshes._make(part[poses.whole[meshes.bodies]] for part in meshes)
     turns, grain = poses.turns.astype(np.float32)[meshes.bodies], meshes.points * np.float32(poses.scale)
     points, normals = (np.einsum("nij,nj->ni", turns, each) for each in (grain, meshes.normals))
     points += poses.shifts[meshes.bodies]

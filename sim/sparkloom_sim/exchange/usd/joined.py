@@ -28,7 +28,8 @@ class _Mesh(LayerWriter):
     def __init__(self, shape: Any, layer: Layer, for_blender: bool) -> None:
         super().__init__(shape, layer, for_blender)
         shape.CreateSubdivisionSchemeAttr("none")
-        self._paint, self._faces = Paint(self.prim), None
+        self._paint = Paint(self.prim)
+        self._faces: NDArray[Any] | None = None
         bind_material(self.prim, self.finish(layer, for_blender))
 
     def finish(self, layer: Layer, for_blender: bool) -> Finish:
