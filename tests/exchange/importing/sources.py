@@ -70,4 +70,4 @@ def picture(colour="red", size=(8, 8), format="PNG"):
 
 
 def embedded(content):
-    return base64.b64encode(gzip.compress(content, 1)).decode()
+    return base64.b64encode(gzip.compress(content, 1, mtime=0)).decode()

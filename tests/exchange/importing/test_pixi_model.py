@@ -148,6 +148,7 @@ def test_older_particles_are_drawn_in_front_when_new_ones_go_at_the_back(played)
 @pytest.mark.parametrize(
     ("behaviour", "words"),
     [
+        (("scale", {"scale": over_life((0, 1)), "minMult\0": 1}), "minmult\\x00' was ignored"),
         (("wobble", {}), "'wobble' is unknown"),
         (("blendMode", {"blendMode": "screen"}), "The nearest is additive"),
         (("textureOrdered", {"textures": ["a.png", "a"]}), "not in turn"),

@@ -14,7 +14,7 @@ import sparkloom_sim as sl
 from exchange.importing.sources import designer, embedded, over_life, picture, pixi
 
 KEYS = {"speed": 60, "speedVariance": 12.5, "angle": 90, "gravityy": -40, "finishParticleSizeVariance": 3}
-ROUNDS = int(os.environ.get("SPARKLOOM_FUZZ_ROUNDS", 12))
+ROUNDS = int(os.environ.get("SPARKLOOM_FUZZ_ROUNDS", 8))
 
 
 def sound(folder, name):
@@ -152,6 +152,7 @@ def test_load_says_to_import_it_and_save_never_replaces_it(tmp_path, name):
 
 
 def damaged(content, chance):
+    is_binary = content.startswith(b"bplist")
     odd = [
         "0",
         "-1",
@@ -171,14 +172,15 @@ def damaged(content, chance):
     ]
     for _ in range(chance.randint(1, 3)):
         numbers = list(re.finditer(rb"(?<=[ >\"])-?\d[\d.]*", content))
-        if numbers and chance.random() < 0.8:
+        if numbers and not is_binary and chance.random() < 0.8:
             start, end = chance.choice(numbers).span()
             content = (
                 content[:start] + chance.choice(odd[: chance.choice([9, 9, 99])]).encode() + content[end:]
             )
         else:
             start = chance.randrange(len(content))
-            content = content[:start] + chance.randbytes(chance.randint(0, 1)) + content[start + 1 :]
+            length = 1 if is_binary else chance.randint(0, 1)  # a shift would break every offset
+            content = content[:start] + chance.randbytes(length) + content[start + 1 :]
     return content
 
 

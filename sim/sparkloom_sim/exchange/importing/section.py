@@ -54,7 +54,7 @@ class Section:
         value = self.get(key)
         if value is None and default is None:
             twin = self._misspelling(key.lower())
-            raise self.error(key, "it is missing." + (f" Is '{twin}' meant to be it?" if twin else ""))
+            raise self.error(key, "it is missing." + (f" Is {twin!r} meant to be it?" if twin else ""))
         return default if value is None else value
 
     def number(
@@ -103,7 +103,7 @@ class Section:
     def misspellings(self) -> list[str]:
         """A warning for each unread key, anywhere in the file, that is much like one that was missed."""
         found = [
-            f"key '{section.name(twin)}' was ignored. Did you mean '{spelled}'?"
+            f"key {section.name(twin)!r} was ignored. Did you mean '{spelled}'?"
             for section in self._family
             for key, spelled in section._asked.items()
             if key not in section._content and (twin := section._misspelling(key))

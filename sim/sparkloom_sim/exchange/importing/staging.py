@@ -13,8 +13,8 @@ from sparkloom_sim.runtime.frame import Particles
 from sparkloom_sim.runtime.simulation import Simulation
 
 USUAL_SECONDS, MOST_SECONDS = 5, 60
-PROBES, MOMENTS = 1500, 32
-CROPPED = 0.002  # the share of what is drawn that may lie beyond each edge
+PROBES, MOMENTS = 1500, 24
+CROPPED = 0.0005  # the share of what is drawn that may lie beyond each edge
 FILL = 0.9  # of the picture's height
 
 
@@ -60,9 +60,9 @@ def _bounds(effect: Effect, seconds: float) -> tuple[list[float], float]:
 
 
 def _discs(particles: Particles) -> NDArray[np.float64]:
-    """Rows of x, y, radius, and how much of the picture each covers."""
+    """Rows of x, y, radius, and how much each shows."""
     size = particles.size.astype(float)
-    return np.column_stack([particles.position[:, :2], size / 2, size**2 * particles.colour[:, 3]])
+    return np.column_stack([particles.position[:, :2], size / 2, size * particles.colour[:, 3]])
 
 
 def _stretch(effect: Effect) -> float:
