@@ -1,6 +1,7 @@
 """Opens a bundle: a zip of an effect with its files. It is unpacked into the user's cache."""
 
 import hashlib
+import lzma
 import os
 import re
 import shutil
@@ -49,7 +50,7 @@ def unpack(path: Path) -> list[Path]:
             for target, member in files.items():
                 if not _matches(target, member):
                     _extract(archive, member, target)
-    except (zipfile.BadZipFile, zlib.error, EOFError):
+    except (zipfile.BadZipFile, zlib.error, lzma.LZMAError, EOFError, UnicodeDecodeError):
         raise EffectError("not a zip file, or a damaged one.") from None
     except RuntimeError:
         raise EffectError("the zip has a password, or a compression that cannot be read.") from None

@@ -77,7 +77,7 @@ class _Contents:
                 self._places[real] = self._free_place(source)
                 try:
                     self._add_file(source, param.suffixes, self._places[real], prefix + node.id)
-                except EffectError as error:
+                except (EffectError, OSError) as error:
                     self.notes.append(loss(prefix + node.id, f"a file is left out: {error}"))
             moved[path] = os.fspath(_ROOT / self._places[real])
         self.members[str(place)] = to_bytes(effect.with_files(moved), _ROOT / place.parent)
