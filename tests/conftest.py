@@ -10,8 +10,9 @@ OWN_SCREEN = (
 )
 
 
-def pytest_configure():
-    """An X screen has one keyboard focus, so workers that run side by side each get a screen."""
+def pytest_configure(config):
+    os.environ["XDG_CACHE_HOME"] = str(config.rootpath / ".pytest_cache" / "user")
+    # An X screen has one keyboard focus, so workers that run side by side each get a screen.
     if sys.platform == "linux" and "PYTEST_XDIST_WORKER" in os.environ:
         lifeline, _never_closed = os.pipe()
         with subprocess.Popen(

@@ -122,13 +122,10 @@ class Worker(QObject):
             return None if self._is_stopping else request
 
     def _fill_cache_if_idle(self) -> None:
-        def is_needed() -> bool:
-            return self._waiting is not None or self._is_stopping
-
         with self._wake:
-            if self._wake.wait_for(is_needed, IDLE_AFTER) or not self._simulation:
+            if self._wake.wait_for(self._is_wanted, IDLE_AFTER) or not self._simulation:
                 return
-        self._simulation.fill_cache(lambda: self._between_steps() or is_needed())
+        self._simulation.fill_cache(lambda: self._between_steps() or self._is_wanted())
         self.progressed.emit(self._simulation.cached)
 
     def _answer(self, request: Request) -> Result:

@@ -8,6 +8,8 @@ from typing import Any
 
 import llvmlite.binding as llvm
 
+from sparkloom_sim.cache import remembered
+
 
 @cache
 def _host() -> tuple[Any, str, str]:
@@ -27,9 +29,20 @@ def compile_function(source: str, arguments: Sequence[type]) -> Callable[..., in
     target, cpu, features = _host()
     machine = target.create_target_machine(cpu=cpu, features=features, opt=2, jit=True)
     context = llvm.create_context()  # a shared one would only ever grow
-    module = llvm.parse_assembly(source, context=context)
-    module.triple = target.triple
-    engine = llvm.create_mcjit_compiler(module, machine)
+
+    def parsed(text: str) -> Any:
+        module = llvm.parse_assembly(text, context=context)
+        module.triple, module.data_layout = machine.triple, str(machine.target_data)
+        return module
+
+    def machine_code() -> bytes:
+        with parsed(source) as module:
+            return machine.emit_object(module)  # type: ignore[no-any-return]
+
+    recipe = f"{llvm.llvm_version_info} {machine.triple} {cpu} {features}\n{source}".encode()
+    code = remembered("kernels", recipe, machine_code)
+    engine = llvm.create_mcjit_compiler(parsed(""), machine)
+    engine.add_object_file(llvm.ObjectFileRef.from_data(code))
     engine.finalize_object()
     function: Any = ctypes.CFUNCTYPE(ctypes.c_int32, *arguments)(engine.get_function_address("entry"))
     # The engine owns the machine code. Left to the garbage collector, its context could be freed before it.

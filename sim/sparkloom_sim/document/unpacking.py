@@ -9,6 +9,7 @@ import zipfile
 import zlib
 from pathlib import Path, PurePosixPath
 
+from sparkloom_sim.cache import cache_folder
 from sparkloom_sim.errors import EffectError
 from sparkloom_sim.files import Drafts, replacing
 
@@ -21,9 +22,7 @@ def is_bundle(path: Path) -> bool:
 
 
 def cache() -> Path:
-    from platformdirs import user_cache_path
-
-    return user_cache_path("sparkloom", appauthor=False) / "bundles"
+    return cache_folder("bundles")
 
 
 def check_size(sizes: list[int]) -> None:

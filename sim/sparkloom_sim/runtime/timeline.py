@@ -161,14 +161,23 @@ class Timeline:
         """A step whose particles are all dead `lifetimes - 1` before the target, if starting there pays."""
         if self._is_troubled or target - known < 32 or not (life := self._lifetime):
             return None
-        empty, member = target - lifetimes * life, self.stepper.members[0]
-        if empty - known < life // 2 or not member.schedule:
+        empty = target - lifetimes * life
+        if empty - known < life // 2:
             return None
-        born = [member.schedule.born_before(step) for step in (*range(0, target, life), target + 1)]
-        most_alive = max(later - earlier for earlier, later in zip([0, 0, *born], born, strict=False))
-        if most_alive > member.system.cap:  # then the dead decided who was born
+        most_alive = self._most_alive(target)
+        is_worth_it = (
+            most_alive is not None and (empty - known) * (most_alive / 2 + _CALL_COST) >= _WORTH_SKIPPING
+        )
+        return empty if is_worth_it else None
+
+    def _most_alive(self, last_step: int) -> int | None:
+        """A bound on a lone emitter's count. None if it may have met its cap, which makes history matter."""
+        member = self.stepper.members[0]
+        if not (member.schedule and self._lifetime):
             return None
-        return empty if (empty - known) * (most_alive / 2 + _CALL_COST) >= _WORTH_SKIPPING else None
+        born = list(map(member.schedule.born_before, (*range(0, last_step, self._lifetime), last_step + 1)))
+        most = max(later - earlier for earlier, later in zip([0, 0, *born], born, strict=False))
+        return most if most <= member.system.cap else None
 
     def _keep(self, state: State) -> None:
         offset = state.step - self.origin
@@ -184,6 +193,11 @@ class Timeline:
     def _settle(self, interrupt: Interrupt) -> None:
         """Moves frame 0 on by whole loops until one ends exactly as it began."""
         period = self.clock.loop_steps or 0
+        if not self._settled and self._lifetime <= LONGEST_WARM_UP * self.clock.steps_per_second:
+            # A lone emitter repeats once its first particles are dead, which needs no simulating to tell.
+            origin = self.origin + math.ceil(max(self._lifetime - self.origin, 0) / period) * period
+            if self._most_alive(origin + period) is not None:
+                self.origin, self._settled = origin, True
         while not self._settled:
             if self._opening_phase is None:
                 self._opening_phase = self.stepper.phase(self._seek(0, interrupt))

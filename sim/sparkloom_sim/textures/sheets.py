@@ -2,17 +2,20 @@
 
 from __future__ import annotations
 
+import io
 import math
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cache
 from itertools import pairwise
+from pathlib import Path
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 from PIL import Image
 
+from sparkloom_sim.cache import remembered
 from sparkloom_sim.colour import to_linear
 from sparkloom_sim.errors import EffectError
 from sparkloom_sim.geometry.assets import MOST_IMAGE_PIXELS, load_image
@@ -106,7 +109,15 @@ def built_in(name: str) -> Light:
     if name in GLOWS:
         return GLOWS[name]().clip(0, 1).astype(np.float32)[..., None].repeat(4, axis=2)
     columns, rows, _ = TEXTURES[name]
-    return _tiled([CLOUDS[name](index, columns * rows) for index in range(columns * rows)], columns)
+
+    def generate() -> bytes:
+        tiles = [CLOUDS[name](index, columns * rows) for index in range(columns * rows)]
+        np.save(stream := io.BytesIO(), _tiled(tiles, columns))
+        return stream.getvalue()
+
+    code = [path.read_bytes() for path in sorted(Path(__file__).parent.glob("*.py"))]
+    recipe = b"".join([f"{name} {columns} {rows} {np.__version__}".encode(), *code])
+    return np.load(io.BytesIO(remembered("textures", recipe, generate)))  # type: ignore[no-any-return]
 
 
 def _tiled(tiles: Sequence[Light], columns: int) -> Light:

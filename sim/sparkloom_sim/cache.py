@@ -1,0 +1,40 @@
+"""What is slow to make and the same each time, kept in the user's cache folder. It can be deleted at will."""
+
+import hashlib
+from collections.abc import Callable
+from contextlib import suppress
+from pathlib import Path
+
+from sparkloom_sim.files import replacing
+
+MOST_ENTRIES = 4000  # of one kind. Past that, the older half goes
+
+
+def cache_folder(kind: str) -> Path:
+    from platformdirs import user_cache_path
+
+    return user_cache_path("sparkloom", appauthor=False) / kind
+
+
+def remembered(kind: str, recipe: bytes, make: Callable[[], bytes]) -> bytes:
+    """What `make` gives, which must depend only on `recipe`. A damaged or read-only cache only costs time."""
+    path = cache_folder(kind) / _digest(recipe).hex()
+    with suppress(OSError):
+        kept = path.read_bytes()
+        if kept[:16] == _digest(content := kept[16:]):
+            return content
+    content = make()
+    with suppress(OSError):
+        path.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
+        with replacing(path) as stream:
+            stream.write(_digest(content) + content)
+        if (
+            path.name.endswith("0") and len(entries := list(path.parent.iterdir())) > MOST_ENTRIES
+        ):  # now and then
+            for old in sorted(entries, key=lambda entry: entry.stat().st_mtime)[: len(entries) // 2]:
+                old.unlink()
+    return content
+
+
+def _digest(data: bytes) -> bytes:
+    return hashlib.sha256(data).digest()[:16]
