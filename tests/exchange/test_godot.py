@@ -12,6 +12,7 @@ from exchange.godot_cases import CASES, GRAVITY, PARAMETERS, SPRITES, child, sho
 from exchange.matching import assert_alike
 from render.scenes import release_qt_context
 from sparkloom_render.gl.headless import headless_context
+from sparkloom_sim.document import group_nodes
 from sparkloom_sim.errors import Interrupted
 from sparkloom_sim.exchange.formats import export
 from sparkloom_sim.exchange.godot.format import GodotScene
@@ -112,6 +113,11 @@ def test_a_placed_effect_waits_for_its_start(loaded, tmp_path):
     assert_plays_like(effect, loaded(effect))
 
 
+def test_nodes_in_a_group_run_under_their_full_names(loaded):
+    effect = group_nodes(CASES["relay in a prewarm"], ["relay", "sparks"], "Embers")[0]
+    assert_plays_like(effect, loaded(effect))
+
+
 def test_a_cap_that_most_births_would_meet_holds(loaded):
     effect = short([one(burst=500, cap=40, speed=1, spread=90, lifetime=0.5), SPRITES])
     assert_plays_like(effect, loaded(effect))
@@ -122,11 +128,9 @@ def test_a_cap_that_most_births_would_meet_holds(loaded):
 def test_every_node_type_either_reaches_the_shader_or_is_a_loss(type):
     declared, tested = catalogue()[type], node(type, "tested")
     chain = [spray(), tested, SPRITES] if PARTICLES in declared.inputs else [tested, SPRITES]
-    is_between_particles = declared.family.name == "INTERACTION" or type in ("ribbons", "strands", "liquid")
-    if declared.family.name in ("FORCE", "COLLIDER", "LIFE", "ATTRIBUTE") or type == "emitter":
-        assert losses(short(chain)) == {}
-    else:
-        assert ("left out" in losses(short(chain)).get("tested", "")) >= is_between_particles
+    carried = {"EMITTER": ["emitter"], "RENDERER": ["sprites", "points", "streaks", "trails", "meshes"]}
+    is_lost = declared.family.name == "INTERACTION" or type not in carried.get(declared.family.name, [type])
+    assert ("left out" in losses(short(chain)).get("tested", "")) == is_lost
 
 
 def test_what_acts_between_particles_is_left_out_and_the_rest_runs(loaded):
@@ -194,15 +198,15 @@ def test_the_same_effect_gives_the_same_file_and_a_cancelled_export_none(tmp_pat
     path, told = tmp_path / "effect.tscn", []
     with pytest.raises(Interrupted):
         export(
-            CASES["children"],
+            PARAMETERS,
             path,
             progress=lambda *state: told.append(state),
             interrupt=lambda: len(told) > 9,
         )
     assert list(tmp_path.iterdir()) == []
-    export(CASES["children"], path, progress=lambda *state: told.append(state))
+    export(PARAMETERS, path, progress=lambda *state: told.append(state))
     first = path.read_bytes()
-    export(CASES["children"], path, backend="numpy")
+    export(PARAMETERS, path, backend="numpy")
     assert path.read_bytes() == first
     assert told[-1] == (100, 100)
 

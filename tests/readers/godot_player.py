@@ -27,7 +27,8 @@ def play(godot, folder, scene, frames, *, size=(320, 180), fps=60, each_frame=""
         "each_frame": each_frame,
         "probes": method == "forward_plus",
     }
-    (folder / "project.godot").write_text("config_version=5\n")
+    # Godot would otherwise bend the length of frames towards its physics ticks.
+    (folder / "project.godot").write_text("config_version=5\n[physics]\ncommon/physics_jitter_fix=0.0\n")
     (folder / "cases.json").write_text(json.dumps([case]))
     shutil.copy(Path(__file__).with_suffix(".gd"), folder / "player.gd")
     options = f"--audio-driver Dummy --fixed-fps {fps} --rendering-method {method} --resolution 64x64"

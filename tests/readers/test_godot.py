@@ -41,7 +41,7 @@ def difference(ours, theirs, keep=None):
     """The mean, in steps of sRGB. `keep` is where to leave the two side by side."""
     if keep:
         Image.fromarray(np.hstack([ours, theirs])).save(keep / "side_by_side.png")
-    return np.abs(ours.astype(int) - theirs).mean()
+    return float(np.abs(ours.astype(int) - theirs).mean())
 
 
 @pytest.mark.parametrize("name", CASES)

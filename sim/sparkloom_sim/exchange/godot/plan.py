@@ -181,7 +181,9 @@ class Plan:
 
     def _can_run(self, part: Part, node: Node) -> bool:
         declared = node.declaration
-        if declared is None or node.type == "emitter" or PARTICLES not in declared.outputs:
+        if declared is None or declared.family is Family.GROUP or PARTICLES not in declared.outputs:
+            return True
+        if node.type == "emitter":
             return True
         if PARTICLES not in declared.inputs:
             reason = f"a Godot shader cannot make the particles of a {declared.label}."
