@@ -148,3 +148,10 @@ class Structure:
     def spacing(self) -> float:
         """The typical distance between neighbours."""
         return float(np.median(self.lengths[~self.shears]))
+
+    @cached_property
+    def reach(self) -> float:
+        """About the longest length of it that can hang from one place."""
+        if len(self.strands):
+            return float(np.add.reduceat(self.lengths, self.chains[:, 0]).max())
+        return float(np.ptp(self.sites, axis=0).max())

@@ -3,13 +3,13 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Hashable
-from typing import Any
+from typing import Any, ClassVar
 
 from sparkloom_sim.errors import EffectError
 from sparkloom_sim.expr.control import repeat
 from sparkloom_sim.expr.maths import cos_turns
 from sparkloom_sim.expr.random import Dice, scramble
-from sparkloom_sim.expr.trace import FALSE, TRUE, ZERO, Expr, floor, uniform
+from sparkloom_sim.expr.trace import FALSE, ONE, TRUE, ZERO, Expr, floor, uniform
 from sparkloom_sim.expr.vectors import ORIGIN, UP, Rgba, Value, Vec3
 from sparkloom_sim.geometry import sheets, soft, strands
 from sparkloom_sim.geometry.assets import load_mesh
@@ -47,7 +47,7 @@ class Joined(Carrier, Built, Interaction):
     release = Carrier.release.changed(help="When its pins let go.", group="Timing")
     damping = Number(0.5, "Calms swinging and wobbling, but not a fall.", unit="1/s", low=0, **_MATERIAL)
     solver_rate = Number(
-        SOLVER_RATE, "Substeps in a second, at least. More follow violent motion better.",
+        SOLVER_RATE, "The fewest substeps in a second. It takes more where it is fine enough to need them.",
         unit="1/s", low=30, high=7680, slider=(120, 1920), **_MATERIAL,
     )  # fmt: skip
 
@@ -70,7 +70,8 @@ class Joined(Carrier, Built, Interaction):
 
     def for_step(self, surroundings: Surroundings) -> dict[str, Value]:
         names = ("solver_rate", "damping", "stiffness", "shear_stiffness", "bend_length", "strength")
-        return {name: getattr(self, name) for name in names if name in self.params and self.is_on(name)}
+        values = {name: getattr(self, name) for name in names if name in self.params and self.is_on(name)}
+        return values | ({"propped": ONE} if surroundings.colliders else {})
 
     def settings(self) -> Hashable:
         return Method()
@@ -122,6 +123,7 @@ class Rope(_Tearable):
     """A rope, a chain or a spring: particles in a line."""
 
     type = "rope"
+    followers: ClassVar = {"gravity": {}, "strands": {}}
     synonyms = ("chain", "string", "cable", "pendulum", "wire", "bungee")
 
     span = Vector((2, 0, 0), "From its start to its end.", unit="m", modes=FIXED, group="Shape")
@@ -163,6 +165,7 @@ class Hair(_Limp, Shaped):
     """Strands that grow from a shape, and whose roots follow it: hair, fur, grass or tentacles."""
 
     type = "hair"
+    followers: ClassVar = {"gravity": {}, "strands": {"style": "hair"}}
     synonyms = ("fur", "grass", "strands", "tentacles", "tassel", "fringe")
 
     strands = Number(500, "How many.", low=1, high=20_000, slider=(1, 5000), group="Strands", **_COUNT)
@@ -238,6 +241,7 @@ class Cloth(_Tearable, _Sheet):
     """A sheet that hangs, drapes, tears and catches the wind: a woven grid, or a mesh."""
 
     type = "cloth"
+    followers: ClassVar = {"gravity": {}, "surface": {}}
     synonyms = ("fabric", "flag", "curtain", "sheet", "sail", "net", "banner", "cape")
 
     shape = Choice("grid", "A grid stands upright and faces +Z.", options=("grid", "mesh"), group="Shape")

@@ -17,11 +17,20 @@ from sparkloom_sim.geometry.structure import Remains, Structure
 from sparkloom_sim.solvers.lanes import WIDTH, if_below, larger, load, root, smaller, spread, store
 from sparkloom_sim.solvers.native import native
 from sparkloom_sim.solvers.operator import Floats, Ints
-from sparkloom_sim.solvers.triples import dot, gather_points, load_triple, scatter, store_triple, triple
+from sparkloom_sim.solvers.triples import (
+    dot,
+    gather_points,
+    load_triple,
+    scatter,
+    split,
+    store_triple,
+    triple,
+)
 
-# The most stiffness, against a particle's inertia in one substep, that float32 can solve for.
-_STIFFEST = 2e4
-_MOST_THRUST = 0.25  # the same for compression. With more, a chain would buckle explosively
+# These are against a particle's inertia in one substep. The first two are about what float32 can solve for.
+_STIFFEST = 2e4  # in bending
+_LEAST_GIVE = 4e-6  # in stretch
+_LEAST_WOVEN_GIVE = 1e-2  # with less, chains that cross would fight when they are overstretched
 _LOOK_AHEAD = 64  # chains that are tried for each bundle
 
 
@@ -43,6 +52,7 @@ class Chains(NamedTuple):
     lengths: Floats  # 0 for no link
     gives: Floats  # compliance, for a stiffness of 1
     bends: Floats  # at the link's first site
+    least_give: float
 
 
 def bundled(structure: Structure) -> Bundles:
@@ -89,12 +99,15 @@ def whole_chains(structure: Structure, bundles: Bundles, left: Remains, spare: i
     whole = np.append(left.links, False)[bundles.links]
     lengths, gives = (structure.lengths * left.links)[bundles.links], structure.lengths / structure.widths
     bends = structure.bends[bundles.links] * (whole & np.roll(whole, WIDTH))
-    return Chains(bundles.starts, bundles.shears, points, lengths * whole, gives[bundles.links], bends)
+    least_give = _LEAST_WOVEN_GIVE if len(structure.faces) else _LEAST_GIVE
+    return Chains(
+        bundles.starts, bundles.shears, points, lengths * whole, gives[bundles.links], bends, least_give
+    )
 
 
 def scratch_for(bundles: Bundles) -> tuple[Floats, ...]:
     longest = int(np.diff(bundles.starts).max(initial=0)) + 2 * WIDTH
-    return tuple(np.zeros((rows, longest), np.float32) for rows in (3, 3, 3, 3))
+    return tuple(np.zeros((3, longest), np.float32) for _ in range(3))
 
 
 @native
@@ -111,77 +124,78 @@ def solve_chains(
 
     `stretch` and `shear` are compliances. Each slot's tension is added to `pulls`, unless that is empty.
     """
-    starts, shears, numbers, lengths, gives, bends = chains
-    headings, systems, limits, moves = scratch
-    stride, zero, still = headings.shape[1], spread(0), triple(0, 0, 0)
+    starts, shears, numbers, lengths, gives, bends, least_give = chains
+    gaps, systems, weights = scratch
+    stride, zero, still = gaps.shape[1], spread(0), triple(0, 0, 0)
     for bundle in range(len(shears)):
         first, size = starts[bundle], starts[bundle + 1] - starts[bundle]
         compliance = shear if shears[bundle] else stretch
 
         # Forwards: measure the links, and eliminate from the system for their tensions.
         before, light_before = gather_points(points, numbers, first)
-        heading_before, per_pivot, rest_before = still, zero, zero
-        store_triple(headings, 0, still)
+        heading_before, per_pivot, excess = still, zero, zero
+        store_triple(gaps, 0, still)
         store_triple(systems, 0, still)
-        store_triple(limits, 0, triple(0, 0, light_before))
+        store_triple(weights, 0, triple(0, 0, light_before))
         for at in range(WIDTH, size, WIDTH):
             place, light = gather_points(points, numbers, first + at)
             natural, gap, lightness = load(lengths, first + at), place - before, light + light_before
             length = root(dot(gap, gap))
-            counts = if_below(0, natural * lightness, 1, 0)
-            reach = larger(length, natural * 0.5 + 1e-12)
-            per_reach = if_below(0, natural, 1, 0) / reach
+            per_reach = 1 / (length + 1e-18)
             heading = gap * per_reach
             coupling = dot(heading, heading_before) * light_before
+            give = larger(load(gives, first + at) * compliance, lightness * least_give)
             ratio = coupling * per_pivot
-            diagonal = lightness * (1 + 0.2 / _STIFFEST) + load(gives, first + at) * compliance + 1e-20
-            per_pivot = counts / (diagonal - coupling * ratio)
-            rest_before = length - natural + ratio * rest_before
-            store_triple(headings, at, heading)
-            store_triple(systems, at, triple(rest_before * per_pivot, ratio, per_reach))
-            heft = reach / (lightness + 1e-12)
-            bend = smaller(load(bends, first + at) * rigidity, heft * reach * _STIFFEST)
-            store_triple(limits, at, triple(heft, bend, light))
+            per_pivot = if_below(0, natural * lightness, 1 / (lightness + give - coupling * ratio), 0)
+            excess = length - natural + ratio * excess
+            bend = smaller(
+                load(bends, first + at) * rigidity, natural * natural * _STIFFEST / (lightness + 1e-12)
+            )
+            store_triple(gaps, at, gap)
+            store_triple(systems, at, triple(excess * per_pivot, ratio, give))
+            store_triple(weights, at, triple(natural * per_reach, bend, light))
             before, light_before, heading_before = place, light, heading
 
-        # Backwards: find the tensions, and eliminate from the system for the moves.
+        # Backwards: find the tensions, and eliminate from the system for the moves. There a link is a spring
+        # of no length, as stiff as it is taut, which has the link's force once it has the link's length.
         carried = bend_after = joint_after = spring_after = zero
         near = far = far_after = coupling_near = coupling_far = coupling_far_after = zero
         curl_after = force_after = rest = rest_after = still
+        per_length = 1 / (load(lengths, first + size - WIDTH) + 1e-12)
         for at in range(size - WIDTH, -1, -WIDTH):
-            heading, per_reach = load_triple(headings, at), load(systems, at + 2 * stride)
-            heft, bend, light = load(limits, at), load(limits, at + stride), load(limits, at + 2 * stride)
-            pull = load(systems, at) + carried
-            carried = pull * load(systems, at + stride)
-            pull = smaller(larger(pull, heft * -_MOST_THRUST), heft * _STIFFEST)
+            previous, gap = max(at - WIDTH, 0), load_triple(gaps, at)
+            tension, ratio, give = split(load_triple(systems, at))
+            squash, bend, light = split(load_triple(weights, at))
+            tension = tension + carried
+            carried = tension * ratio
+            stress = larger(tension, 0 - tension)
+            taut = stress / (load(lengths, first + at) + give * stress + 1e-12)
             if len(pulls):
-                store(pulls, first + at, load(pulls, first + at) + pull)
-            previous = max(at - WIDTH, 0)
-            curl = (heading - load_triple(headings, previous)) * bend
-            force = heading * pull + (curl - curl_after) * per_reach
-            joint = bend * per_reach * load(systems, previous + 2 * stride)
-            spring = (larger(pull, 0) + (bend + bend_after) * per_reach) * per_reach
+                store(pulls, first + at, load(pulls, first + at) + tension)
+            per_length_before = 1 / (load(lengths, first + previous) + 1e-12)
+            own, other = bend * per_length, bend * per_length_before
+            curl = gap * own - load_triple(gaps, previous) * other
+            force = gap * (taut * if_below(tension, 0, 1 - squash * 2, 1)) + (curl - curl_after) * per_length
+            joint = own * per_length_before
+            spring = taut + (bend + bend_after) * per_length * per_length
 
-            stiffness = (
-                spring
-                + spring_after
-                + joint_after * 2
-                - near * coupling_near
-                - far_after * coupling_far_after
-            )
+            stiffness = spring + spring_after + joint_after * 2
+            stiffness -= near * coupling_near + far_after * coupling_far_after
             per_pivot = light / (1 + light * stiffness)
             rest, rest_after = force_after - force + rest * near - rest_after * far_after, rest
             coupling_near = spring + joint + joint_after - near * coupling_far
             coupling_far_after, coupling_far = coupling_far, joint
             far_after, near, far = far, coupling_near * per_pivot, joint * per_pivot
-            store_triple(moves, at, rest * per_pivot)
-            store(limits, at, near)
-            store(limits, at + stride, far)
+            store_triple(gaps, at, rest * per_pivot)
+            store(weights, at, near)
+            store(weights, at + stride, far)
             curl_after, force_after, bend_after, joint_after, spring_after = curl, force, bend, joint, spring
+            per_length = per_length_before
 
+        # Forwards again: the moves.
         move = move_before = still
         for at in range(0, size, WIDTH):
-            followed = move * load(limits, at) - move_before * load(limits, at + stride)
-            move, move_before = load_triple(moves, at) + followed, move
+            followed = move * load(weights, at) - move_before * load(weights, at + stride)
+            move, move_before = load_triple(gaps, at) + followed, move
             place, light = gather_points(points, numbers, first + at)
             scatter(points, numbers, first + at, place + move, light)

@@ -16,6 +16,8 @@ from sparkloom_sim.solvers.triples import gather_points, load_triple, scatter, s
 
 STANDARD_GRAVITY = 9.81  # under which a bending length is measured
 _GUIDES = 256  # particles whose mean velocity stands for a whole structure's
+_SAG = 0.3  # of the spacing: how far all the weight on one particle may move it in a substep
+_HIGHEST_RATE = 1920
 _NOTHING = np.empty(0, np.float32)
 
 
@@ -40,11 +42,22 @@ class Constraints(Operator):
         self._refresh()
         self.whole_mass = float(swarm.mass[self.span].sum(dtype=np.float64) / self.living_share)
         self._rigidity = self.whole_mass * STANDARD_GRAVITY * self.number("bend_length", 0) ** 3
-        self._pulls = np.zeros(len(self._chains.points), np.float32) if len(self._torn) else _NOTHING
+        self._pulls.fill(0)
         self._substeps = 0
         if "wind" in swarm.values:
             _read_points(self.points, self._numbers, self.span.start, swarm.position, swarm.inverse_mass)
-        return substeps_at(self.number("solver_rate"), swarm)
+        return substeps_at(max(self.number("solver_rate"), self._rate_needed()), swarm)
+
+    def _rate_needed(self) -> float:
+        """A chain does not feel what crosses or props it until the next substep, and sags there meanwhile."""
+        structure = self.structure
+        is_crossed = len(structure.faces) and not self._tethers
+        if not len(structure.links) or not (is_crossed or self.number("propped", 0)):
+            return 0
+        borne = structure.reach / structure.spacing  # particles whose weight comes to rest on one
+        if is_crossed and (pins := np.count_nonzero(self._held)):
+            borne = max(borne, len(self._held) / pins)
+        return min(math.sqrt(STANDARD_GRAVITY * borne / (_SAG * structure.spacing)), _HIGHEST_RATE)
 
     def number(self, name: str, otherwise: float = math.inf) -> float:
         """A value that the whole structure shares."""
@@ -77,14 +90,9 @@ class Constraints(Operator):
             compliance = 1 / max(self._rigidity * squared, 1e-24)
             ties.solve_ties(self.points, self._ties, compliance, self.method.tie_passes)
         if len(self._chains.points):
+            rigidity = self._rigidity * squared
             chains.solve_chains(
-                self.points,
-                self._chains,
-                stretch,
-                shear,
-                self._rigidity * squared,
-                self._pulls,
-                self._scratch,
+                self.points, self._chains, stretch, shear, rigidity, self._pulls, self._scratch
             )
 
     def finish(self) -> None:
@@ -124,6 +132,7 @@ class Constraints(Operator):
             self._scratch = chains.scratch_for(self._bundles)
         self.points, self._numbers = np.zeros((size + 1, 4), np.float32), np.arange(size, dtype=np.int32)
         self._chains = chains.whole_chains(structure, self._bundles, left, spare=size)
+        self._pulls = np.zeros(len(self._chains.points) if len(self._torn) else 0, np.float32)
         self._ties = ties.whole_ties(structure, left)
         self.living_share = structure.site_shares[left.rows >= 0].sum(dtype=np.float64)
         if "wind" in self.swarm.values:

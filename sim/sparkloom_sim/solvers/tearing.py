@@ -10,7 +10,8 @@ from sparkloom_sim.solvers.operator import Floats, Ints
 
 _SPREAD = 0.1  # the strongest link is this much stronger than the weakest, so that a tear is ragged
 _FRAYED = 0.5  # the strength that a surface keeps beside a tear, so that the tear runs
-_MOST_SHEAR = 0.5  # the strain at which a link that resists shear tears
+_RAGGED = 8  # spacings that a tear would stray to reach a link with the worst load
+_MOST_SHEAR = 0.5  # the strain at which a link that resists shear would tear. It only follows others
 
 
 def toughness(structure: Structure, bundles: Bundles, left: Remains) -> Floats:
@@ -19,16 +20,26 @@ def toughness(structure: Structure, bundles: Bundles, left: Remains) -> Floats:
     if len(structure.faces):
         frayed = np.zeros(len(structure.sites), bool)
         frayed[structure.links[~left.links]] = True
-        bears[frayed[structure.links[:, 0]] | frayed[structure.links[:, 1]]] *= _FRAYED
+        is_beside = frayed[structure.links[:, 0]] | frayed[structure.links[:, 1]]
+        bears[is_beside] *= _FRAYED
+        bears[structure.shears & ~is_beside] = np.inf
     return np.append(np.where(left.links & (structure.torn_bits > 0), bears, np.inf), np.inf).astype(
         np.float32
     )[bundles.links]  # type: ignore[no-any-return]
 
 
 def tearing(structure: Structure, bundles: Bundles, loads: Floats, strength: float, shear: float) -> Ints:
-    """`loads` are tensions over `toughness`. A chain shares its tension, so only its weakest link goes."""
+    """`loads` are tensions over `toughness`.
+
+    A chain shares its tension, so one link of it goes: that nearest the worst, which makes one tear of many.
+    """
     limits = np.repeat(np.where(bundles.shears, shear * _MOST_SHEAR, strength), np.diff(bundles.starts))
     slots = np.flatnonzero(loads > limits)
-    links = bundles.links[slots[np.argsort(-loads[slots], kind="stable")]]
+    links, excess = bundles.links[slots], loads[slots] / (limits[slots] + 1e-30)
+    if not len(links):
+        return links
+    places = structure.sites[structure.links[links, 0]]
+    distances = np.linalg.norm(places - places[excess.argmax()], axis=1) / structure.spacing
+    links = links[np.argsort(distances - _RAGGED * excess / excess.max(), kind="stable")]
     chains = np.searchsorted(structure.chains[:, 1], links, side="right")
     return links[np.unique(chains, return_index=True)[1]]

@@ -14,11 +14,15 @@ from sparkloom_sim.solvers.operator import Floats, Ints
 from sparkloom_sim.solvers.triples import dot, gather_points, scatter
 
 _OUT_OF_REACH = 1e18
+_OVERSTRETCHED = 1.005
 
 
 class Tethers(NamedTuple):
     anchors: Ints  # for each point
     reaches: Floats
+    # Pairs of pins whose points meet, and the length of material between them.
+    rivals: Ints
+    spans: Floats
 
 
 def tethered(
@@ -34,7 +38,11 @@ def tethered(
     _spread(starts, heads[order], lengths[order], anchors, reaches)
     if convex and left.links.all():
         reaches[: len(held)] = np.linalg.norm(structure.sites - structure.sites[anchors[: len(held)]], axis=1)
-    return Tethers(anchors, reaches)
+    meet = anchors[ends[:, 0]] != anchors[ends[:, 1]]
+    rivals, spans = anchors[ends[meet]], reaches[ends[meet]].sum(axis=1) + lengths[::2][meet]
+    shortest_first = np.argsort(spans, kind="stable")
+    kept = shortest_first[np.unique(rivals[shortest_first].view(np.int64), return_index=True)[1]]
+    return Tethers(anchors, reaches, rivals[kept], spans[kept])
 
 
 @native
@@ -61,7 +69,13 @@ def _spread(starts: NDArray[np.int64], heads: Ints, lengths: Floats, anchors: In
 
 @native
 def solve_tethers(points: Floats, numbers: Ints, tethers: Tethers) -> None:
-    anchors, reaches = tethers
+    anchors, reaches, rivals, spans = tethers
+    for pair in range(len(spans)):
+        squared = 0.0
+        for axis in range(3):
+            squared += (points[rivals[pair, 0], axis] - points[rivals[pair, 1], axis]) ** 2
+        if squared > (spans[pair] * _OVERSTRETCHED) ** 2:
+            return  # tethers would rip it down the middle
     for at in range(0, len(anchors), WIDTH):
         place, light = gather_points(points, numbers, at)
         anchor, anchor_light = gather_points(points, anchors, at)
