@@ -216,7 +216,10 @@ def test_no_file_is_replaced_without_a_yes(user, tmp_path):
     sheet, motion = tmp_path / "untitled.png", tmp_path / "untitled_motion.png"
     for path in (sheet, motion):
         path.write_text("mine")
+    clicked = dialog.export_button.geometry()
     assert user.export() == f"{sheet.name} already exists. Replace it?"
+    QApplication.processEvents()
+    assert not dialog.replace_button.geometry().contains(clicked.center())
     user.press("Return", "Escape")
     assert user.exported().startswith("Cancelled") and dialog.isVisible()
     user.export()

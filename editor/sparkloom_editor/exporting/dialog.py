@@ -72,7 +72,8 @@ class ExportDialog(QDialog):
     def _lay_out(self) -> None:
         for button in (self.export_button, self.replace_button):
             button.setObjectName("primary")
-        buttons = [self.reveal_button, self.close_button, self.cancel_button, self.replace_button]
+        # Replace never takes Export's place, or a double click would answer the question.
+        buttons = [self.reveal_button, self.close_button, self.replace_button, self.cancel_button]
         actions = row(self.status, *buttons, self.export_button, gap=8)
         actions.setStretch(0, 1)
         self._foot = QFrame(objectName="foot")

@@ -52,7 +52,7 @@ class SmallStatus(Status):
         self._run: Run | None = None
         self.cancel = tool_button(command(self, "Cancel the Export", self._cancel, icon="close"), 12)
         self.text.setAlignment(Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter)
-        for part in (self.bar, self.cancel):
+        for part in (*self._signs.values(), self.bar, self.cancel):
             self._row.removeWidget(part)
             self._row.addWidget(part)
         self.setFixedSize(460, 18)
