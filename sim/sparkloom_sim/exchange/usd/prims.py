@@ -34,16 +34,9 @@ def set_array(attribute: Any, values: ArrayLike, time: Any = None) -> int:
     if not type.isArray:
         attribute.Set(values, time)
         return 0
-    array = _interleaved(np.asarray(values), _SCALARS.get(str(type.scalarType), np.float32))
+    array = np.asarray(values, _SCALARS.get(str(type.scalarType), np.float32))
     attribute.Set(type.type.pythonClass.FromNumpy(array), Usd.TimeCode.Default() if time is None else time)
     return array.nbytes
-
-
-def _interleaved(values: NDArray[Any], dtype: Any) -> NDArray[Any]:
-    """A frame holds each component apart. Stacking them is quicker than numpy's own reordering."""
-    if values.ndim != 2 or values.flags.c_contiguous:
-        return np.ascontiguousarray(values, dtype)
-    return np.stack(list(values.T), axis=1, out=np.empty(values.shape, dtype), casting="unsafe")
 
 
 def bounds(centres: NDArray[Any], reach: NDArray[Any]) -> NDArray[Any]:
