@@ -131,11 +131,16 @@ def trace_solved_step(stream: Stream, flight: Flight) -> dict[str, Expr]:
     blamed: list[tuple[str, object]] = [*pushes(stream, flight.start)]
     end = select(_LOST > 0, ORIGIN + INFINITY, END_POSITION)
     flight.leg = flight.leg._replace(end_position=end, end_velocity=END_VELOCITY)
+    flight.stored = stream.interacted(flight.stored, flight.start)
     modify(stream, flight, blamed)
     halted = Leg(maximum(flight.lead(ZERO) - ENDED, 0), end, END_VELOCITY, end, END_VELOCITY)
     killed = flight.lead(flight.duration) <= ENDED
     outcome = Outcome(select(killed, halted, flight.leg), flight.stored.lifetime, killed)
     return conclude(stream, flight, outcome, blamed)
+
+
+def _projects(stream: Stream) -> bool:
+    return any(node.projects for node in stream.each(Interaction, stream.born))
 
 
 def _onto(columns: Value, value: Value) -> dict[str, Expr]:
@@ -149,7 +154,9 @@ def _traced(
     stream: Stream, particle: Particle, method: Callable[[Interaction], Callable[[Surroundings], Any]]
 ) -> _Values:
     surroundings = Surroundings(
-        list(stream.each(Collider, particle)), [push for _, push in pushes(stream, particle)]
+        list(stream.each(Collider, particle)),
+        [push for _, push in pushes(stream, particle)],
+        lead=0 if _projects(stream) else 0.5,
     )
     return {node.id: method(node)(surroundings) for node in stream.each(Interaction, particle)}
 
@@ -178,9 +185,9 @@ def _drift(stream: Stream, flight: Flight) -> dict[str, Expr]:
         return [Push(ACCELERATION), *(push for _, push in pushes(stream, flight.at(elapsed, *state)))]
 
     # Both keep energy. With the first, a particle that a constraint holds still has no velocity.
-    projects = any(node.projects for node in stream.each(Interaction, flight.stored))
+    integrator = INTEGRATORS["semi_implicit" if _projects(stream) else "trapezoid"]
     start = State(flight.stored.position, flight.stored.velocity)
-    end, drag_rate = INTEGRATORS["semi_implicit" if projects else "trapezoid"](forces, start, flight.duration)
+    end, drag_rate = integrator(forces, start, flight.duration)
     end = select(INVERSE_MASS > 0, end, State(start.position, ORIGIN))
     flight.leg = flight.leg._replace(end_position=end.position, end_velocity=end.velocity)
     constrain(stream, flight)

@@ -92,7 +92,12 @@ class Stream:
         return self._through(particle, lambda node: node.over_life(), before)
 
     def _stepped(self, stored: Particle) -> Particle:
-        return self._through(stored, lambda node: node.each_step(node.particle))
+        return self._through(self.interacted(stored, stored), lambda node: node.each_step(node.particle))
+
+    def interacted(self, stored: Particle, seen: Particle) -> Particle:
+        for node in self.each(Interaction, seen):
+            stored = node.changed(stored)
+        return stored
 
     def written(self) -> set[str]:
         """The components that modifiers change from step to step."""

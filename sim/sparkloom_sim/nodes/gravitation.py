@@ -1,5 +1,6 @@
 """Gravity between particles."""
 
+from sparkloom_sim.expr.trace import traced
 from sparkloom_sim.expr.vectors import Value
 from sparkloom_sim.nodes.interaction import Interaction, Surroundings
 from sparkloom_sim.params import OVER_TIME, Number
@@ -23,7 +24,7 @@ class MutualGravity(Interaction):
     )
 
     def for_step(self, surroundings: Surroundings) -> dict[str, Value]:
-        return {"strength": self.strength, "softening": self.softening}
+        return {"strength": self.strength, "softening": self.softening, "lead": traced(surroundings.lead)}
 
     @staticmethod
     def operator(settings: None) -> Operator:

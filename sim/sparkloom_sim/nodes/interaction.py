@@ -5,11 +5,11 @@ from __future__ import annotations
 from collections.abc import Hashable, Sequence
 from typing import TYPE_CHECKING, Any, ClassVar, NamedTuple
 
-from sparkloom_sim.expr.trace import Expr
+from sparkloom_sim.expr.trace import Expr, column
 from sparkloom_sim.expr.vectors import ORIGIN, Value
 from sparkloom_sim.nodes.declaration import Family, NodeType
-from sparkloom_sim.nodes.flight import Flight
-from sparkloom_sim.nodes.particle import Hull
+from sparkloom_sim.nodes.flight import Flight, memory
+from sparkloom_sim.nodes.particle import Hull, Particle
 from sparkloom_sim.nodes.roles import Constraint, Push
 from sparkloom_sim.solvers.operator import Operator
 
@@ -22,6 +22,7 @@ class Surroundings(NamedTuple):
 
     colliders: Sequence[Collider]
     pushes: Sequence[Push]
+    lead: float  # the share of a substep's travel after which forces are taken, so as to keep energy
 
     @property
     def pull(self) -> Expr:
@@ -44,6 +45,13 @@ class Interaction(NodeType):
     def for_substep(self, surroundings: Surroundings) -> dict[str, Value]:
         """The same, at the start of each substep."""
         return {}
+
+    def changed(self, stored: Particle) -> Particle:
+        """`stored` with any attributes that the operator's step has changed, as `self.memory` tells."""
+        return stored
+
+    def memory(self, name: str) -> Expr:
+        return column(memory(self.id, name))
 
     def hull(self) -> Hull:
         """How `self.particle` meets colliders."""

@@ -30,11 +30,14 @@ class Wall(NamedTuple):
 
 
 def walls_near(colliders: Iterable[Collider], margin: Expr) -> list[Wall]:
-    """Nearest first, of those that hold particles up. Any whose gap is over `margin` may be left far away."""
+    """Of those that hold particles up."""
+    return obstacles_near([each for each in colliders if each.response in ("bounce", "stick")], margin)
+
+
+def obstacles_near(colliders: Iterable[Collider], margin: Expr) -> list[Wall]:
+    """Nearest first. Any whose gap is over `margin` may be left far away."""
     walls = []
     for collider in colliders:
-        if collider.response not in ("bounce", "stick"):
-            continue
         pose, radius = collider.pose(), collider.ball_radius
         point = pose.to_local(collider.particle.position)
         carried = collider.velocity_at(point) if collider.moves else ORIGIN
