@@ -47,7 +47,7 @@ class Joined(Carrier, Built, Interaction):
     release = Carrier.release.changed(help="When its pins let go.", group="Timing")
     damping = Number(0.5, "Calms swinging and wobbling, but not a fall.", unit="1/s", low=0, **_MATERIAL)
     solver_rate = Number(
-        SOLVER_RATE, "The fewest substeps in a second. It takes more where it is fine enough to need them.",
+        SOLVER_RATE, "The fewest substeps in a second. The solver takes more where it needs them.",
         unit="1/s", low=30, high=7680, slider=(120, 1920), **_MATERIAL,
     )  # fmt: skip
 
@@ -265,6 +265,8 @@ class Cloth(_Tearable, _Sheet):
         unit="N/m", low=1e-3, slider=(1, 500), when={"shape": ("grid",)}, **_MATERIAL,
     )  # fmt: skip
     strength = _Tearable.strength.changed(unit="N/m")
+    # Enough while tethers bear its weight and it meets no collider.
+    solver_rate = Joined.solver_rate.changed(default=120.0, suggested=120.0)
     air_drag = Number(
         1.2, "How well it catches the air. The wind is that of Drag and Vortex nodes.",
         low=0, high=1e3, slider=(0, 3), **_MATERIAL,

@@ -9,7 +9,7 @@ import numpy as np
 from sparkloom_sim.geometry.structure import TORN, Structure
 from sparkloom_sim.solvers import air, chains, tearing, tethers, ties
 from sparkloom_sim.solvers.lanes import WIDTH, load
-from sparkloom_sim.solvers.method import Method
+from sparkloom_sim.solvers.method import SOLVER_RATE, Method
 from sparkloom_sim.solvers.native import native
 from sparkloom_sim.solvers.operator import Floats, Ints, Operator, Swarm
 from sparkloom_sim.solvers.triples import gather_points, load_triple, scatter, store_triple, triple
@@ -17,6 +17,7 @@ from sparkloom_sim.solvers.triples import gather_points, load_triple, scatter, s
 STANDARD_GRAVITY = 9.81  # under which a bending length is measured
 _GUIDES = 256  # particles whose mean velocity stands for a whole structure's
 _SAG = 0.3  # of the spacing: how far all the weight on one particle may move it in a substep
+_PAST_TETHERS = 1 / 64  # about the share of the weight on a pin that tethers leave to the links
 _HIGHEST_RATE = 1920
 _NOTHING = np.empty(0, np.float32)
 
@@ -50,14 +51,21 @@ class Constraints(Operator):
 
     def _rate_needed(self) -> float:
         """A chain does not feel what crosses or props it until the next substep, and sags there meanwhile."""
-        structure = self.structure
-        is_crossed = len(structure.faces) and not self._tethers
-        if not len(structure.links) or not (is_crossed or self.number("propped", 0)):
+        structure, pins = self.structure, np.count_nonzero(self._held)
+        is_crossed, is_propped = len(structure.faces), self.number("propped", 0)
+        if not len(structure.links) or not (is_crossed or is_propped):
             return 0
-        borne = structure.reach / structure.spacing  # particles whose weight comes to rest on one
-        if is_crossed and (pins := np.count_nonzero(self._held)):
-            borne = max(borne, len(self._held) / pins)
-        return min(math.sqrt(STANDARD_GRAVITY * borne / (_SAG * structure.spacing)), _HIGHEST_RATE)
+
+        def rate(borne: float) -> float:
+            """For the weight of so many particles on one."""
+            return min(math.sqrt(STANDARD_GRAVITY * borne / (_SAG * structure.spacing)), _HIGHEST_RATE)
+
+        on_pins = len(self._held) / pins if is_crossed and pins else 0
+        if self._tethers:
+            on_pins *= _PAST_TETHERS
+            if not is_propped:
+                return rate(on_pins)
+        return max(rate(on_pins), rate(structure.reach / structure.spacing), SOLVER_RATE)
 
     def number(self, name: str, otherwise: float = math.inf) -> float:
         """A value that the whole structure shares."""

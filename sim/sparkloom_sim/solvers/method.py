@@ -2,7 +2,7 @@
 
 from typing import NamedTuple
 
-SOLVER_RATE = 240  # substeps in a second, unless a node asks for more
+SOLVER_RATE = 240  # the usual number of substeps in a second
 
 
 class Method(NamedTuple):
