@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from sparkloom_sim.expr.maths import fraction
 from sparkloom_sim.expr.random import scramble
-from sparkloom_sim.expr.trace import Expr, floor, maximum
+from sparkloom_sim.expr.trace import FALSE, TRUE, Expr, Kind, choose, constant, floor, maximum
 from sparkloom_sim.expr.vectors import ORIGIN, Vec3
 
 _PRIMES = (0x2C1B3C6D, 0x297A2D39, 0x5BD1E995)
@@ -23,14 +23,14 @@ def _corners(point: Vec3, cycles: Expr, key: Expr) -> Iterator[tuple[Vec3, Expr,
     ranks = (x >= y).to_float() + (x >= z).to_float(), (y > x).to_float() + (y >= z).to_float()
     order = Vec3(*ranks, 3 - ranks[0] - ranks[1])
     phase = (fraction(cycles) * 2**24).to_int() << 8
+    primes, zero = [constant(prime, Kind.INT) for prime in _PRIMES], constant(0, Kind.INT)
+    base = sum((part.to_int() * prime for part, prime in zip(cell, primes, strict=True)), key)
     for corner in range(4):
-        step = ORIGIN + corner // 3
-        if 0 < corner < 3:
-            step = Vec3(*[(rank >= 3 - corner).to_float() for rank in order])
-        offset = within - step
+        steps = [{0: FALSE, 3: TRUE}.get(corner, rank >= 3 - corner) for rank in order]
+        offset = within - Vec3(*[step.to_float() for step in steps])
         offset = offset - (offset.x + offset.y + offset.z) * (1 / 6)
         bits = scramble(
-            sum((part.to_int() * prime for part, prime in zip(cell + step, _PRIMES, strict=True)), key)
+            base + sum(choose(step, prime, zero) for step, prime in zip(steps, primes, strict=True))
         )
         saw = Vec3(*[((bits << shift) + phase).to_float() * 2.0**-31 for shift in (0, 10, 20)])
         yield offset, maximum(0.5 - offset.dot(offset), 0), saw * saw.map(lambda part: 1 - abs(part))

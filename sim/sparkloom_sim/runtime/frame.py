@@ -17,8 +17,6 @@ from sparkloom_sim.runtime.looks import Arrays, LookReader, Rows
 from sparkloom_sim.runtime.placement import Placement
 from sparkloom_sim.runtime.props import Prop
 
-_DRAWN = ("colour", "size")  # nearly always read together, so one pass computes both
-
 
 def _attribute(name: str, doc: str) -> Any:
     return property(methodcaller("attribute", name), doc=doc)
@@ -67,9 +65,8 @@ class Particles:
 
     def attribute(self, name: str) -> NDArray[Any]:
         if name not in self._arrays:
-            if name not in self._reader.look:
-                raise KeyError(f"No attribute is called '{name}'. {suggest(name, self.names)}")
-            self._arrays |= self._read(_DRAWN if name in _DRAWN else (name,), self._rows)
+            arrays = (self._reader.plans.get(name) or self._reader.plan(name))(self._rows)
+            self._arrays |= self._placed(arrays) if self._placements else arrays
         return self._arrays[name]
 
     def row_of(self, particle_id: int) -> int | None:
@@ -78,7 +75,7 @@ class Particles:
 
     def describe(self, row: int) -> dict[str, Any]:
         """Every attribute of one particle, as Python values. A child also has its `parent_emitter`'s id."""
-        arrays = self._read(self.names, self._one(row))
+        arrays = self._placed(self._reader.plan(None)(self._one(row)))
         values: dict[str, Any] = {name: arrays[name][0].tolist() for name in self.names}
         values = {name: tuple(value) if isinstance(value, list) else value for name, value in values.items()}
         if parents := self._reader.system.parents:
@@ -98,8 +95,7 @@ class Particles:
     def _one(self, row: int) -> Rows:
         return self._rows._replace(first=self._rows.first + range(len(self))[row], length=1)
 
-    def _read(self, names: tuple[str, ...], rows: Rows) -> Arrays:
-        arrays = self._reader.read(names, rows)
+    def _placed(self, arrays: Arrays) -> Arrays:
         for placement in self._placements:
             arrays = {name: placement.attribute(name, values) for name, values in arrays.items()}
         return arrays

@@ -10,11 +10,13 @@ from numpy.typing import NDArray
 
 from sparkloom_sim.backends import Backend, Words, evaluate
 from sparkloom_sim.compiler.system import System
+from sparkloom_sim.errors import suggest
 from sparkloom_sim.expr.trace import Expr, Kind
 from sparkloom_sim.expr.vectors import leaves
 from sparkloom_sim.runtime.buffers import Buffer, Spares
 
 Arrays = dict[str, NDArray[Any]]
+_DRAWN = ("colour", "size")
 
 
 class Rows(NamedTuple):
@@ -26,6 +28,9 @@ class Rows(NamedTuple):
     length: int
     step: int
     shortfall: float
+
+
+Plan = Callable[[Rows], Arrays]
 
 
 class _Place(NamedTuple):
@@ -40,12 +45,16 @@ class LookReader:
     def __init__(self, system: System, number: int, backend: Backend) -> None:
         self.system, self._number, self._backend = system, number, backend
         self.look = system.looks[number]
-        self._plans: dict[tuple[str, ...], Callable[[Rows], Arrays]] = {}
+        self.plans: dict[str | None, Plan] = {}
 
-    def read(self, names: tuple[str, ...], rows: Rows) -> Arrays:
-        if names not in self._plans:
-            self._plans[names] = self._plan(names)
-        return self._plans[names](rows)
+    def plan(self, name: str | None) -> Plan:
+        """Reads an attribute, along with any that are nearly always wanted too. None stands for all."""
+        if name is not None and name not in self.look:
+            raise KeyError(f"No attribute is called '{name}'. {suggest(name, self.look)}")
+        if name not in self.plans:
+            names = tuple(self.look) if name is None else _DRAWN if name in _DRAWN else (name,)
+            self.plans |= dict.fromkeys([None] if name is None else names, self._plan(names))
+        return self.plans[name]
 
     def forces(self, row: Rows) -> tuple[list[str], NDArray[np.float32]]:
         nodes, kernel = self.system.probes.forces
@@ -54,7 +63,7 @@ class LookReader:
             kernel.rebound(self.system.rebound), columns, step=row.step, shortfall=row.shortfall
         ).reshape(-1, 3)
 
-    def _plan(self, names: tuple[str, ...]) -> Callable[[Rows], Arrays]:
+    def _plan(self, names: tuple[str, ...]) -> Plan:
         stored, computed, column = [], [], 0
         for name in names:
             if (first := self._stored_at(name)) is not None:
