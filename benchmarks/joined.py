@@ -1,4 +1,4 @@
-"""Drawing and exporting cloth, hair and liquid. With a display, also the window's stalls while solvers compile."""
+"""Drawing and exporting cloth, hair and liquid; with a display, the stalls while solvers compile."""
 
 import itertools
 import os
@@ -76,7 +76,7 @@ def draw_and_export() -> bool:
 
 
 def stall(name: str, folder: str) -> tuple[float, float]:
-    """The seconds to the first frame from an empty cache, and the longest wait of a timer meanwhile, in ms."""
+    """Seconds to the first frame from an empty cache, and a timer's longest wait meanwhile, in ms."""
     os.environ.update(NUMBA_CACHE_DIR=folder, SPARKLOOM_PROFILE=folder)
     from PySide6.QtCore import QEventLoop, QTimer
 
