@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from sparkloom_sim.expr.trace import ZERO, Expr, maximum
+from sparkloom_sim.expr.trace import ZERO, Expr, maximum, sqrt
 from sparkloom_sim.expr.vectors import Value, Vec3
 from sparkloom_sim.nodes.declaration import PARTICLES, Port, Wire
 from sparkloom_sim.nodes.flight import Event, Flight
@@ -33,26 +33,36 @@ class ParticleCollision(Interaction, Watcher):
 
     radius = Number(0.5, "Of each ball, as a share of its size.", unit="× size", low=0, slider=(0, 1))
     restitution = Number(0.5, "The share of their closing speed that two particles keep.", low=0, high=1)
-    friction = Number(0.2, "Between particles. More holds a steeper pile.", low=0, slider=(0, 1.5))
+    friction = Number(
+        0.1, "Coulomb friction between particles, which slide but do not roll.", low=0, slider=(0, 1.5)
+    )
     hit_speed = Number(0.3, "A slower impact is no event.", unit="m/s", low=0, slider=(0, 5))
 
     @property
     def ball_radius(self) -> Expr:
         return maximum(self.particle.size * self.radius, 0)
 
+    @property
+    def contact_friction(self) -> Expr:
+        return self.friction
+
+    def grip(self, friction: Expr) -> Expr:
+        """Its friction when it lies on a collider that has this much."""
+        return friction
+
     def hull(self) -> Hull:
         return self.particle.hull._replace(radius=self.ball_radius)
 
     def for_step(self, surroundings: Surroundings) -> dict[str, Value]:
-        return contact_values(surroundings, self.ball_radius, self.friction, self.restitution)
+        return contact_values(surroundings, self.ball_radius, self.contact_friction, self.restitution)
 
     def for_substep(self, surroundings: Surroundings) -> dict[str, Value]:
         walls = walls_near(surroundings.colliders, self.ball_radius * (2 * touching.NEAR))
-        return {
-            f"{name} {number}": getattr(wall, name.removeprefix("wall "))
-            for number, wall in enumerate(walls)
-            for name in touching.WALL
-        }
+        values: dict[str, Value] = {}
+        for names, wall in zip(touching.WALLS, walls, strict=False):
+            parts = wall.gap, wall.normal, wall.velocity, self.grip(wall.friction)
+            values |= dict(zip(names, parts, strict=True))
+        return values
 
     def watch(self, flight: Flight, until: Expr) -> None:
         def event() -> Event:
@@ -77,7 +87,16 @@ class Sand(ParticleCollision):
 
     radius = ParticleCollision.radius.changed()
     restitution = ParticleCollision.restitution.changed(default=0)
-    friction = ParticleCollision.friction.changed(default=0.6)
+    friction = ParticleCollision.friction.changed(default=0.6, help="About the slope of a heap: 1 is 45°.")
+
+    @property
+    def contact_friction(self) -> Expr:
+        """Grains that cannot roll lock together, so a heap stands far steeper than their own friction."""
+        return self.friction * (1 / 3)
+
+    def grip(self, friction: Expr) -> Expr:
+        """Rough grains bite into any surface but a frictionless one."""
+        return maximum(friction, sqrt(friction * self.friction))
 
     def hull(self) -> Hull:
         return Hull(self.ball_radius, self.restitution)

@@ -2,14 +2,14 @@
 
 from __future__ import annotations
 
-from sparkloom_sim.expr.trace import ONE, ZERO, clamp, maximum, minimum, sqrt
+from sparkloom_sim.expr.trace import ONE, ZERO, choose, clamp, minimum, sqrt, traced
 from sparkloom_sim.expr.vectors import ORIGIN, Value
 from sparkloom_sim.nodes.interaction import Interaction, Surroundings
 from sparkloom_sim.nodes.particle import Hull
 from sparkloom_sim.nodes.walls import walls_near
 from sparkloom_sim.params import FIXED, OVER_TIME, Number
 from sparkloom_sim.solvers.liquids import GRAVITY, MEMORIES, THICKENING
-from sparkloom_sim.solvers.operator import Operator
+from sparkloom_sim.solvers.operator import MOST_SUBSTEPS, Operator
 
 # In spacings.
 _HULL = 0.35  # pressure holds water half a spacing from a wall, so only drops and films touch it
@@ -36,10 +36,10 @@ class Fluid(Interaction):
         slider=(0.01, 0.5),
         modes=FIXED,
     )
-    viscosity = Number(0.01, "0.01 runs like water, and 1 like honey.", low=0, high=10, slider=(0, 1))
+    viscosity = Number(0.005, "Up to 0.01 runs like water, and 1 like honey.", low=0, high=10, slider=(0, 1))
     cohesion = Number(
-        0.2,
-        "Surface tension, which gathers spray into drops.",
+        0.5,
+        "The pull between neighbours, which holds drops and sheets together.",
         low=0,
         high=10,
         slider=(0, 2),
@@ -52,7 +52,7 @@ class Fluid(Interaction):
         high=10,
         slider=(0, 2),
     )
-    friction = Number(0.05, "How much colliders slow the liquid next to them.", low=0, high=10, slider=(0, 1))
+    friction = Number(0.05, "How much colliders slow the liquid next to them.", low=0, high=3, slider=(0, 1))
 
     def hull(self) -> Hull:
         return Hull(self.spacing * _HULL, ZERO)
@@ -66,8 +66,10 @@ class Fluid(Interaction):
         """Walls stand in for the water that is missing behind them, or particles would stack against them."""
         spacing, velocity = self.spacing, self.particle.velocity
         drag = sqrt(GRAVITY / spacing) * (self.friction * 2 + self.viscosity * (THICKENING * _LAYER))
+        drag = minimum(drag, self.graph.clock.rate * (MOST_SUBSTEPS / 2))  # what the most substeps can follow
         density, slope, push = ZERO, ORIGIN, ORIGIN
-        for wall in walls_near(surroundings.colliders, spacing * (_CLING_REACH - _HULL)):
+        reach = choose(self.adhesion > 0, traced(_CLING_REACH), traced(_WALL_REACH))
+        for wall in walls_near(surroundings.colliders, spacing * (reach - _HULL)):
             distance = wall.distance / spacing
             depth = clamp((_WALL_REACH - distance) * 2, 0, 1.5)
             own, own_slope = depth * depth * depth * _LAYER, depth * depth * (6 * _LAYER) / spacing
@@ -75,7 +77,7 @@ class Fluid(Interaction):
             density += own * (1 - density)
             wetness = clamp((_CLING_REACH - distance) * 1.5)
             push += (wall.velocity - velocity) * (drag * minimum(depth, ONE))
-            push -= wall.normal * (maximum(self.adhesion, 0) * (2 * GRAVITY) * wetness)
+            push -= wall.normal * (self.adhesion * (2 * GRAVITY) * wetness)
         return {"wall density": density, "wall slope": slope, "wall push": push}
 
     @staticmethod

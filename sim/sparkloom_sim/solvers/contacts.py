@@ -14,12 +14,15 @@ import numpy as np
 from sparkloom_sim.solvers import impulses, touching
 from sparkloom_sim.solvers.neighbours import find_overlaps
 from sparkloom_sim.solvers.operator import Floats, Ints, Operator, Swarm
+from sparkloom_sim.solvers.sampling import bound, evenly
 
 _CAP = 40  # of the others that an ordinary ball looks at
 _MOST_SUBSTEPS = 32
-_SAG = 1 / 150  # of a radius: how far its forces may move a ball from rest in one substep
+_SAG = 1 / 200  # of a radius: how far its forces may move a ball from rest in one substep
+_DEPTH = 10  # under the weight of more balls than this, substeps shorten
+_MOST_LOAD = 12  # times that depth
 _STRIDE = 0.6  # of a radius: how far most balls may move in one
-_ROOM = 0.35  # of a radius: how far a still ball may move before pairs are found again
+_ROOM = 0.25  # of a radius: how far a still ball may move before pairs are found again
 _MOST_ROOM = 12
 _APART_AT_REST = 1.25  # times their radii. Nearer sites of one structure never collide
 _CHAINS = 16
@@ -30,18 +33,17 @@ class Contacts(Operator):
 
     def begin(self, swarm: Swarm) -> int:
         self.swarm, rows, values = swarm, swarm.rows, swarm.values
+        is_one_run = rows[-1] - rows[0] < len(rows)
+        self._own = own = slice(rows[0], rows[-1] + 1) if is_one_run else rows.astype(np.intp)
         self._balls = np.zeros(len(rows), impulses.BALL)
         for name in ("radius", "friction", "restitution", "pull"):
-            self._balls[name] = values[name][rows]
+            self._balls[name] = values[name][own]
         self._balls["key"] = self._keys()
         self._hits = np.zeros((len(rows), len(touching.HIT)), np.float32)
-        self._loads = np.stack([values[name][rows] for name in touching.LOADS], axis=1)
+        self._loads = np.array([values[name][own] for name in touching.LOADS]).T.copy()
         self._pairs = np.empty(0, impulses.PAIR)
         self._elapsed = 0.0
-        self._walls = [
-            tuple(values[f"{name} {number}"] for name in touching.WALL)
-            for number in range(sum(name.startswith(touching.WALL[0]) for name in values))
-        ]
+        self._walls = [[values[name] for name in names] for names in touching.WALLS if names[0] in values]
         self._supports = np.empty(len(rows) * len(self._walls), impulses.SUPPORT)
         return self._substeps()
 
@@ -58,13 +60,13 @@ class Contacts(Operator):
         supports = self._supports[np.argsort(self._supports["ball"][:count], kind="stable")[::-1]]
         impulses.strike(balls, self._pairs, self._hits, np.float32(self._elapsed), length)
         impulses.hold(balls, self._pairs, self._touches, supports, length)
-        impulses.write(swarm.rows, *moving, balls, length)
+        impulses.write(swarm.velocity, swarm.rows, *moving, balls, length)
         self._elapsed += duration
 
     def finish(self) -> None:
         impulses.remember(self._balls, self._pairs, self._loads)
         for name, column in zip(touching.MEMORIES, (*self._hits.T, *self._loads.T), strict=True):
-            self.swarm.values[name][self.swarm.rows] = column
+            self.swarm.values[name][self._own] = column
 
     def _keys(self) -> Floats:
         """Tell a ball from those round it for as long as it lives, and fit a float32."""
@@ -74,21 +76,25 @@ class Contacts(Operator):
 
     def _substeps(self) -> int:
         """Set by most balls, so that one which falls for ever does not slow a heap."""
-        sample = slice(None, None, (len(self._balls) // 512) | 1)
-        balls, velocity = self._balls[sample], self.swarm.velocity[:, self.swarm.rows[sample]]
-        speed = np.sqrt((velocity * velocity).sum(axis=0))
-        rates = np.maximum(
-            np.sqrt(balls["pull"] / (balls["radius"] * _SAG)), speed / (balls["radius"] * _STRIDE)
+        sample = evenly(len(self._balls), 512)
+        rows, radius, pull = (
+            self.swarm.rows[sample],
+            self._balls["radius"][sample],
+            self._balls["pull"][sample],
         )
-        rate = np.quantile(np.where(np.isfinite(rates), rates, 0), 0.85, method="higher")
-        return min(math.ceil(float(rate) * self.swarm.step_length), _MOST_SUBSTEPS)
+        speed = np.sqrt(sum(part[rows] ** 2 for part in self.swarm.velocity))
+        load = self._loads[sample, touching.SLOTS + 3 :: 4].max(axis=1) * self.swarm.inverse_mass[rows]
+        pull = np.minimum(np.maximum(load / _DEPTH, pull), pull * _MOST_LOAD)
+        rates = np.maximum(np.sqrt(pull / (radius * _SAG)), speed / (radius * _STRIDE))
+        rate = bound(np.where(radius > 0, rates, 0), 0.85)
+        return min(math.ceil(rate * self.swarm.step_length), _MOST_SUBSTEPS)
 
     def _pair_up(self, duration: float) -> None:
         balls = self._balls
         if self._elapsed:
             impulses.remember(balls, self._pairs, self._loads)
-        radius, speed = balls["radius"], np.sqrt((balls["velocity"] ** 2).sum(axis=1))
-        ahead = np.float32(min(3 * duration, self.swarm.step_length - self._elapsed))
+        radius, speed = balls["radius"], np.sqrt(sum(part * part for part in balls["velocity"].T))
+        ahead = np.float32(min(5 * duration, self.swarm.step_length - self._elapsed))
         balls["room"] = np.clip(speed * ahead * np.float32(1.1), radius * _ROOM, radius * _MOST_ROOM)
         balls["paired_at"] = balls["position"]
         reach = radius * np.float32(1 + touching.NEAR) + balls["room"]

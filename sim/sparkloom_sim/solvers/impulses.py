@@ -5,8 +5,10 @@ from __future__ import annotations
 from typing import Any, TypeAlias
 
 import numpy as np
+from numba.cpython.unsafe.numbers import trailing_zeros
 from numpy.typing import NDArray
 
+from sparkloom_sim.solvers.lanes import bits_below, load
 from sparkloom_sim.solvers.native import inline, native
 from sparkloom_sim.solvers.operator import Floats, Ints
 from sparkloom_sim.solvers.touching import NEAR, SLOTS
@@ -24,9 +26,12 @@ def _record(vectors: str, numbers: str, *others: Any) -> np.dtype[Any]:
 
 # A ball ends the substep at `position + velocity × duration + shift`.
 BALL = _record(
-    "velocity shift position paired_at from_walls", "inverse_mass radius friction restitution pull room key"
+    "velocity shift position paired_at from_walls",
+    "inverse_mass radius friction restitution pull room key",
+    ("remembered", np.int16),
+    ("bounced", np.bool_),
 )
-PAIR = _record("force", "", ("ends", np.int32, 2))  # on the first end
+PAIR = _record("force", "usual", ("ends", np.int32, 2))  # on the first end, and its recent mean
 TOUCH = _record(
     "normal impulse",
     "least_speed mass friction gap slop",
@@ -38,9 +43,12 @@ SUPPORT = _record("normal velocity", "least_speed friction gap", ("ball", np.uin
 
 _ZERO, _HALF, _ONE, _TINY = np.float32([0, 0.5, 1, 1e-30])
 _NEAR = np.float32(NEAR)
-_SLOP = np.float32(0.02)  # of a radius: the overlap that is left alone, and the gap that is kept from walls
-_RELIEF = np.float32(0.4)  # the share of a greater overlap that one substep takes out
+_SLOP = np.float32(0.01)  # of a radius: the overlap that is left alone, and the gap that is kept from walls
+_RELIEF = np.float32(0.95)  # the share of a greater overlap that one substep takes out
 _SLOWEST_IMPACT = np.float32(4)  # times the speed that forces give in a substep
+_GIVE, _MOST_GIVE = np.float32([2.5, 20])  # a loaded contact's: times what one substep sinks, and times that
+_EASING, _FOLLOWING = np.float32([0.05, 0.12])  # how fast a force and its mean approach each other
+_LEEWAY = np.float32(0.15)  # of a radius. Two balls seldom use up their room on the line between them
 _STRIKES, _SWEEPS = 8, 2
 
 
@@ -114,20 +122,31 @@ def read(
             _plus(_column(end_velocity, row), _less(_column(end, row), _column(free, row)), rate),
         )
         _put(ball.shift, (_ZERO, _ZERO, _ZERO))
-        ball.inverse_mass = inverse_mass[row]
+        ball.inverse_mass, ball.bounced = inverse_mass[row], False
         moved = _less(_column(end, row), _get(ball.paired_at))
-        strayed |= (_dot(moved, moved) > ball.room * ball.room) & (ball.radius > 0)
+        room = ball.room + ball.radius * _LEEWAY
+        strayed |= (_dot(moved, moved) > room * room) & (ball.radius > 0)
     return strayed
 
 
 @native
-def write(rows: Ints, free: Floats, end: Floats, end_velocity: Floats, balls: Records, duration: Any) -> None:
+def write(
+    velocity: Floats,
+    rows: Ints,
+    free: Floats,
+    end: Floats,
+    end_velocity: Floats,
+    balls: Records,
+    duration: Any,
+) -> None:
     rate = _ONE / duration
     for index in range(len(rows)):
         ball, row = balls[index], rows[index]
         for axis in range(3):
             before = end[axis, row]
             change = ball.velocity[axis] - (end_velocity[axis, row] + (before - free[axis, row]) * rate)
+            if ball.bounced:  # or a collider would take the blow for a force that holds the ball against it
+                velocity[axis, row] += change
             end[axis, row] = before + (change * duration + ball.shift[axis])
             end_velocity[axis, row] += change - (end[axis, row] - before) * rate
 
@@ -163,6 +182,11 @@ def find_supports(
 
 
 @inline
+def _slowest_impact(one: Any, other: Any, duration: Any) -> Any:
+    return _SLOWEST_IMPACT * max(one.pull, other.pull) * duration
+
+
+@inline
 def _note_hit(hit: Floats, speed: Any, time: Any, place: _Vector, normal: _Vector) -> None:
     if speed > hit[0]:
         hit[0], hit[1] = speed, time
@@ -180,7 +204,7 @@ def strike(balls: Records, pairs: Records, hits: Floats, elapsed: Any, duration:
             one, other = balls[np.uint32(pair.ends[0])], balls[np.uint32(pair.ends[1])]
             velocity = _less(_get(one.velocity), _get(other.velocity))
             slowest, squared = (
-                _SLOWEST_IMPACT * max(one.pull, other.pull) * duration,
+                _slowest_impact(one, other, duration),
                 _dot(velocity, velocity),
             )
             if squared <= slowest * slowest or _dot(_get(pair.force), _get(pair.force)) > 0:
@@ -216,7 +240,9 @@ def strike(balls: Records, pairs: Records, hits: Floats, elapsed: Any, duration:
             _add(other.velocity, change, -other.inverse_mass)
             _add(one.shift, change, -one.inverse_mass * time)
             _add(other.shift, change, other.inverse_mass * time)
-            bounces += restitution > _HALF
+            if restitution > _HALF:
+                one.bounced = other.bounced = True
+                bounces += 1
         if not bounces:
             break
 
@@ -238,9 +264,19 @@ def _find_touches(balls: Records, pairs: Records, touches: Records, duration: An
         apart, reach = _less(_get(one.position), _get(other.position)), one.radius + other.radius
         near = reach + min(one.radius, other.radius) * _NEAR
         touches[count].pair = index
+        # Two that pass at speed are left to strike, which alone can tell a hit from a near miss.
+        velocity, slowest = (
+            _less(_get(one.velocity), _get(other.velocity)),
+            _slowest_impact(one, other, duration),
+        )
+        is_calm = (_dot(velocity, velocity) <= slowest * slowest) | (
+            _dot(_get(pair.force), _get(pair.force)) > 0
+        )
+        near = near if is_calm else reach
         is_near = (_dot(apart, apart) < near * near) & (one.inverse_mass + other.inverse_mass > 0)
         _put(touches[count].impulse, _times(_get(pair.force), duration))
         _put(pair.force, (_ZERO, _ZERO, _ZERO))
+        pair.usual = pair.usual if is_near else _ZERO
         count += is_near
     for index in range(count):
         touch = touches[index]
@@ -255,7 +291,14 @@ def _find_touches(balls: Records, pairs: Records, touches: Records, duration: An
         _put(touch.normal, _times(apart, _ONE / distance))
         struck = _dot(_less(_get(one.shift), _get(other.shift)), _get(touch.normal))
         touch.least_speed = -max(max(touch.gap, _ZERO) + struck, _ZERO) / duration
+        # Easing each force towards its recent mean damps a heap's ringing, and costs nothing at rest.
+        surge = _dot(_get(touch.impulse), _get(touch.normal)) - pairs[touch.pair].usual * duration
+        _add(touch.impulse, _get(touch.normal), -surge * _EASING)
+        pairs[touch.pair].usual += surge * (_FOLLOWING / duration)
         touch.mass = _ONE / (one.inverse_mass + other.inverse_mass)
+        # A load presses balls together. To part them again would make a heap swell for many seconds.
+        give = max(pairs[touch.pair].usual, _ZERO) * duration * duration * _GIVE / touch.mass
+        touch.slop += min(give, touch.slop * _MOST_GIVE)
         touch.friction = (one.friction + other.friction) * _HALF
         _add(one.velocity, _get(touch.impulse), one.inverse_mass)
         _add(other.velocity, _get(touch.impulse), -other.inverse_mass)
@@ -270,6 +313,8 @@ def _lean(balls: Records, supports: Records, undo: bool) -> None:
         support = supports[index]
         ball = balls[support.ball]
         given = ball.from_walls
+        if ball.bounced:  # it may bounce off the wall too
+            continue
         if support.ball != last:
             _add(ball.velocity, _get(given), -_ONE if undo else _ZERO)
             _put(given, (_ZERO, _ZERO, _ZERO))
@@ -307,33 +352,43 @@ def hold(balls: Records, pairs: Records, touches: Records, supports: Records, du
         support = supports[index]
         ball, normal = balls[support.ball], _get(support.normal)
         moved = _plus(_get(ball.shift), _less(_get(ball.velocity), _get(support.velocity)), duration)
-        _add(ball.shift, normal, max(-support.gap - _dot(moved, normal), _ZERO))
+        _add(ball.shift, normal, _ZERO if ball.bounced else max(-support.gap - _dot(moved, normal), _ZERO))
 
 
 @native
 def remember(balls: Records, pairs: Records, loads: Floats) -> None:
-    """Puts each pair's force in a free slot of either ball, with the other's key."""
-    for index in range(len(loads)):
-        for column in range(4 * SLOTS):
+    """Puts each pair's force in a slot of the ball that has more to spare, with the other's key."""
+    for index in range(len(balls)):
+        balls[index].remembered = 0
+        for column in range(SLOTS * 5):
             loads[index, column] = 0
     for index in range(len(pairs)):
-        force = _get(pairs[index].force)
-        for attempt in range(2 * SLOTS if _dot(force, force) > 0 else 0):
-            side, slot = attempt & 1, 4 * (attempt >> 1)
-            one, other = pairs[index].ends[side], pairs[index].ends[1 - side]
-            if loads[one, slot] == 0:
-                loads[one, slot] = balls[other].key
-                for axis in range(3):
-                    loads[one, slot + 1 + axis] = force[axis] * (1 - 2 * side)
-                break
+        pair = pairs[index]
+        if _dot(_get(pair.force), _get(pair.force)) == 0:
+            continue
+        side = np.uint32(
+            balls[np.uint32(pair.ends[1])].remembered < balls[np.uint32(pair.ends[0])].remembered
+        )
+        one, other = np.uint32(pair.ends[side]), np.uint32(pair.ends[side ^ 1])
+        slot = balls[one].remembered
+        if slot < SLOTS:
+            balls[one].remembered += 1
+            loads[one, slot], loads[one, SLOTS + 4 * slot + 3] = balls[other].key, pair.usual
+            for axis in range(3):
+                loads[one, SLOTS + 4 * slot + axis] = -pair.force[axis] if side else pair.force[axis]
 
 
 @native
 def recall(balls: Records, pairs: Records, loads: Floats) -> None:
     for index in range(len(pairs)):
+        pair = pairs[index]
         for side in range(2):
-            one, key = pairs[index].ends[side], balls[pairs[index].ends[1 - side]].key
-            for slot in range(0, 4 * SLOTS, 4):
-                if loads[one, slot] == key:
-                    for axis in range(3):
-                        pairs[index].force[axis] = loads[one, slot + 1 + axis] * (1 - 2 * side)
+            one, key = np.uint32(pair.ends[side]), balls[np.uint32(pair.ends[1 - side])].key
+            differences = load(loads, one * loads.shape[1]) - key
+            matches = bits_below(differences * differences, _HALF) & ((1 << SLOTS) - 1)
+            if matches:
+                slot = trailing_zeros(matches)
+                pair.usual = loads[one, SLOTS + 4 * slot + 3]
+                for axis in range(3):
+                    force = loads[one, SLOTS + 4 * slot + axis]
+                    pair.force[axis] = -force if side else force

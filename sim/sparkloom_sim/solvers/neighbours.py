@@ -15,6 +15,7 @@ import numpy as np
 from sparkloom_sim.solvers.lanes import WIDTH, append_lanes, bits_below, load
 from sparkloom_sim.solvers.native import in_parallel, inline, native
 from sparkloom_sim.solvers.operator import Floats, Ints
+from sparkloom_sim.solvers.sampling import bound, evenly
 
 _SLICES = 4  # in the length of one radius
 _SLICES_FOR_EACH = 16  # the most that the table has for each point
@@ -66,7 +67,7 @@ def find_overlaps(centres: Floats, radii: Floats, cap: int) -> Ints:
     """
     if not len(radii):
         return np.empty((0, 2), np.int32)
-    usual = max(float(np.quantile(radii[:: (len(radii) // 256) | 1], 0.7, method="higher")), 1e-18)
+    usual = max(bound(radii[evenly(len(radii), 256)], 0.7), 1e-18)
     grid, starts, order, ranked = _sorted(centres, 2 * usual)
     pairs, near = np.empty((len(order) * cap, 2), np.int32), np.empty(len(order) + WIDTH, np.int32)
     chunks = np.empty((len(order) + _LEAST_CHUNKS, 2), np.int32)
@@ -95,17 +96,20 @@ def _sorted(places: Floats, radius: float) -> tuple[_Grid, Ints, Ints, Floats]:
 
 def _fit_grid(places: Floats, scale: float) -> _Grid:
     count = places.shape[1]
-    sample = np.sort(np.nan_to_num(places[:, :: (count // 256) | 1]).astype(np.float64))
+    sample = np.sort(places[:, evenly(count, 256)])
     strays = sample.shape[1] // 32
-    low, high = sample[:, strays], sample[:, -1 - strays]
-    spare = (high - low) / 16 + 1.5 / scale
-    sizes = [int(size) + 1 for size in np.minimum((high - low + 2 * spare) * scale, 2**30)]
+    corner, sizes = [], []
+    for ends in sample[:, [strays, -1 - strays]].tolist():
+        low, high = (end if math.isfinite(end) else 0.0 for end in ends)
+        spare = abs(high - low) / 16 + 1.5 / scale
+        corner.append(low - spare)
+        sizes.append(int(min((abs(high - low) + 2 * spare) * scale, 2**30)) + 1)
     while sizes[0] * sizes[1] * sizes[2] * _SLICES > _SLICES_FOR_EACH * count + 1024:
         longest = sizes.index(max(sizes))
         sizes[longest] = max(sizes[longest] * 2 // 3, 4)
     tube = max(sizes[0], 4) * _SLICES
     layer = tube * max(sizes[1], 4)
-    x, y, z = (low - spare).tolist()
+    x, y, z = corner
     return _Grid(x, y, z, scale, tube, layer, layer * max(sizes[2], 4))
 
 

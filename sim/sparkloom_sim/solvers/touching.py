@@ -5,8 +5,13 @@ SLOTS = 6  # the contacts that a particle remembers. Either of two can remember 
 
 # A particle's hardest impact in the step.
 HIT = ("hit speed", "hit time", *(f"hit {what} {axis}" for what in ("place", "normal") for axis in "xyz"))
-# Each contact's partner and force.
-LOADS = tuple(f"contact {slot} {part}" for slot in range(SLOTS) for part in ("partner", "x", "y", "z"))
+LOADS = (
+    *(f"partner {slot}" for slot in range(SLOTS)),
+    *(f"force {slot} {part}" for slot in range(SLOTS) for part in (*"xyz", "usual")),
+)
 MEMORIES = (*HIT, *LOADS)
 
-WALL = ("wall gap", "wall normal", "wall velocity", "wall friction")  # each followed by the wall's number
+WALLS = tuple(
+    tuple(f"wall {number} {part}" for part in ("gap", "normal", "velocity", "friction"))
+    for number in range(3)
+)

@@ -15,11 +15,12 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from sparkloom_sim.solvers.lanes import WIDTH, gather, larger, root, spread, total
+from sparkloom_sim.solvers.lanes import WIDTH, gather, larger, root, smaller, spread, total
 from sparkloom_sim.solvers.liquids import GRAVITY, THICKENING
 from sparkloom_sim.solvers.native import in_parallel, inline, native
 from sparkloom_sim.solvers.neighbours import Neighbours, find_neighbours
-from sparkloom_sim.solvers.operator import Floats, Ints, Operator, Swarm
+from sparkloom_sim.solvers.operator import MOST_SUBSTEPS, Floats, Ints, Operator, Swarm
+from sparkloom_sim.solvers.sampling import bound, evenly
 
 # Lengths are in spacings.
 _SEARCH = 1.95  # the kernel is next to nothing in the rest of its reach
@@ -32,28 +33,37 @@ _MOST_FOR_SPEED = 48  # substeps
 # Stiffness is the depth of water, in spacings, whose weight would double the density.
 _FIRST_STIFFNESS, _LEAST_STIFFNESS, _MOST_STIFFNESS = 600.0, 250.0, 6000.0
 _GIVE = 0.028  # the compression that it is set for, as a mean weighted by itself
-_ADAPTING = 0.3  # seconds
+_ADAPTING = 0.35  # its lag: any shorter, and it would feed the sound that rings from top to bottom
 
-_ZERO, _ONE, _TWO = np.float32([0, 1, 2])
+_TENSION = 3.0  # at a cohesion of 1, two neighbours pull with about their weight
+
+_TOO_FINE = "was softened for {count} steps. Widen its spacing, lower its viscosity or add substeps."
+_OVERFILLED = "was squeezed by a fifth for {count} steps: it has no room, or is too deep for its spacing."
+
+_ZERO, _ONE = np.float32([0, 1])
 _PEAK = np.float32(21 / (16 * math.pi))  # of the kernel
 _REST = np.float32(1.02)  # the kernel's sum in water under no load
 _LEAD = np.float32(0.6)  # how much stiffer it is to a quick squeeze than to a slow one
 _MOST_STRAIN = np.float32(0.3)
 _PARTING = np.float32(0.75)  # below this share of its crowding, a particle needs no higher ceiling
-_CROWDED = np.float32(1.3)
-_BALANCE = np.float32(0.5)  # the nearness at which cohesion turns from a pull to a push
+_CHURNING = np.float32(2.5)
+_CROWDED = np.float32(1.3**2)
+_BALANCE = np.float32(0.66)  # the nearness at which cohesion turns from a pull to a push
 
 
 class _Tuning(NamedTuple):
-    """The constants of a substep."""
+    """The constants of a substep, as float32."""
 
+    scale: Any  # 1 over the kernel's reach
     squeeze: Any  # the square of the speed of sound
     relaxing: Any  # the share of its compression that a particle's strain takes up
     rising: Any  # multiplies a ceiling
     first_ceiling: Any
+    stir: Any  # m/s²
+    cohesion: Any  # 1/s²
     thickening: Any  # 1/s
     calming: Any  # the same, among particles that are too close
-    stir: Any  # m/s²
+    most_churn: Any
 
 
 class Water(Operator):
@@ -61,82 +71,88 @@ class Water(Operator):
         self._neighbours: Neighbours | None = None
 
     def begin(self, swarm: Swarm) -> int:
-        self.swarm, rows, values = swarm, swarm.rows, swarm.values
+        self.swarm, rows, values, length = swarm, swarm.rows, swarm.values, swarm.step_length
         self._spacing, self._cohesion = (float(values[name][rows[0]]) for name in ("spacing", "cohesion"))
-        sample = rows[:: (len(rows) // 2048) | 1]
-        self._gravity = max(_most(values["pull"][sample], 0.5), GRAVITY)
+        picked = evenly(len(rows), 2048)
+        sample = rows[picked]
+        gravity = max(bound(values["pull"][sample], 0.5), GRAVITY)
+        self._rate, self._usual_rate = (math.sqrt(each / self._spacing) for each in (gravity, GRAVITY))
         self._stiffness = values["stiffness"][rows] = self._adapted_stiffness(sample)
-        velocity = swarm.velocity[:, sample]
-        self._speed = _most(np.sqrt((velocity * velocity).sum(axis=0)), 0.98) / self._spacing
+        squared = sum(part * part for part in swarm.velocity).take(rows)
+        self._speed, self._top_speed = (
+            (math.sqrt(each) + gravity * length / 2) / self._spacing
+            for each in (bound(squared[picked], 0.98), bound(squared))
+        )
         self._substep = 0
         # By rank: place and pressure, velocity and viscosity, and what each pass over neighbours sums.
         self._places, self._motions, self._sums = np.empty((3, len(rows), 4), np.float32)
         self._ranks = np.empty_like(rows)
 
-        sound = math.sqrt(self._stiffness * (1 + float(_LEAD)) * self._gravity / self._spacing)
-        thickening = (
-            min(_most(values["viscosity"][rows], 1), 10) * THICKENING * math.sqrt(GRAVITY / self._spacing)
-        )
-        steady = math.hypot(sound / _COURANT, thickening * 0.4) + thickening * 0.4
-        needed = max(
-            steady * swarm.step_length, min(self._speed / _STRIDE * swarm.step_length, _MOST_FOR_SPEED)
-        )
-        return math.ceil(min(needed, 1e6))
-
-    def _adapted_stiffness(self, sample: Ints) -> float:
-        values = self.swarm.values
-        before = float(values["stiffness"][self.swarm.rows].max()) or _FIRST_STIFFNESS
-        strain = values["strain"][sample].astype(np.float64)
-        wanted = before * float((strain * strain).sum() / (strain.sum() + 1e-9)) / _GIVE
-        change = (min(wanted, 2 * before) - before) * min(self.swarm.step_length / _ADAPTING, 1)
-        return min(max(before + change, _LEAST_STIFFNESS), _MOST_STIFFNESS)
+        sound = math.sqrt(self._stiffness * (1 + float(_LEAD))) * self._rate / _COURANT
+        ripples = math.sqrt(self._cohesion * _TENSION * 10) * self._usual_rate
+        damping = bound(values["viscosity"][rows]) * THICKENING * self._usual_rate * 0.4
+        self._needed = math.hypot(sound, ripples, damping) + damping  # substeps in a second
+        if self._needed * length > MOST_SUBSTEPS:
+            swarm.report(_TOO_FINE, 1)
+        return math.ceil(max(self._needed * length, min(self._speed / _STRIDE * length, _MOST_FOR_SPEED)))
 
     def accelerate(self, duration: float) -> None:
-        swarm, rows, values = self.swarm, self.swarm.rows, self.swarm.values
-        if self._substep % max(int(_STALE / (self._speed * duration + 1e-6)), 1) == 0:
-            places = swarm.position.take(rows, 1)
+        swarm, rows, values, threads = self.swarm, self.swarm.rows, self.swarm.values, self.swarm.threads
+        if not self._substep:
+            self._tuning = self._tuned(duration)
+        # A few fast particles matter, as drops that fall into a pool, but may also be falling for ever.
+        lasting = min(_STALE / (self._speed * duration), max(2 * _STALE / (self._top_speed * duration), 3))
+        if self._substep % max(int(lasting), 1) == 0:
+            radius = _SEARCH * self._spacing
             self._neighbours = find_neighbours(
-                places, _SEARCH * self._spacing, _CAP, swarm.threads, self._neighbours
+                swarm.position.take(rows, 1), radius, _CAP, threads, self._neighbours
             )
             self._ranks[self._neighbours.order] = np.arange(len(rows), dtype=np.int32)
         assert self._neighbours
         self._substep += 1
         ranks, places, motions, sums = self._ranks, self._places, self._motions, self._sums
-        lists = self._neighbours.counts, self._neighbours.lists, np.float32(0.5 / self._spacing)
-        cohesion = np.float32(self._cohesion * 20 * GRAVITY / self._spacing)
+        lists = self._neighbours.counts, self._neighbours.lists, self._tuning
         walls = values["wall density"], values["wall slope"], values["wall push"]
         memories = values["strain"], values["ceiling"], values["crowding"]
 
         _pack(rows, ranks, swarm.position, swarm.velocity, values["ceiling"], places, motions)
-        in_parallel(swarm.threads, len(rows), 1024, _sum_density, *lists, places, sums)
+        in_parallel(threads, len(rows), 2048, _sum_density, *lists, places, sums)
         _find_pressure(
-            rows, ranks, swarm.id, values["viscosity"], *walls, *memories, self._tuning(duration),
+            rows, ranks, swarm.id, values["viscosity"], *walls, *memories, self._tuning,
             sums, places, motions, swarm.acceleration,
         )  # fmt: skip
-        in_parallel(swarm.threads, len(rows), 1024, _sum_forces, *lists, cohesion, places, motions, sums)
+        in_parallel(threads, len(rows), 2048, _sum_forces, *lists, places, motions, sums)
         _unpack(rows, ranks, sums, swarm.acceleration)
 
-    def _tuning(self, duration: float) -> _Tuning:
-        rate = math.sqrt(self._gravity / self._spacing)
-        squeeze = self._stiffness * self._gravity * self._spacing
-        # If there are too few substeps for it, a softer liquid is better than one that blows up.
-        squeeze = min(squeeze, (_COURANT * self._spacing / duration) ** 2 / (1 + float(_LEAD)))
-        tuning = (
-            squeeze,
-            min(duration * rate * 1.5, 1),
-            1 + min(duration * rate, 1),
-            0.4 / self._stiffness,
-            THICKENING * math.sqrt(GRAVITY / self._spacing),
-            min(rate * 1.5, 0.2 / duration),
-            rate * self._spacing / duration,
+    def _adapted_stiffness(self, sample: Ints) -> float:
+        swarm = self.swarm
+        before = float(swarm.values["stiffness"][swarm.rows].max()) or _FIRST_STIFFNESS
+        strain = swarm.values["strain"][sample].astype(np.float64)
+        excess = float((strain * strain).sum() / (strain.sum() + 1e-9)) / _GIVE
+        change = (min(excess, 2) - 1) * min(
+            swarm.step_length * self._rate / (_ADAPTING * math.sqrt(before)), 0.5
+        )
+        if strain.mean() > 0.2:
+            swarm.report(_OVERFILLED, 1)
+        return min(max(before * (1 + change), _LEAST_STIFFNESS), _MOST_STIFFNESS)
+
+    def _tuned(self, duration: float) -> _Tuning:
+        # With too few substeps, a slower and softer liquid is better than one that blows up.
+        slowed = min(1 / (self._needed * duration), 1)
+        rate, usual_rate = self._rate * slowed, self._usual_rate * slowed
+        tuning = _Tuning(
+            scale=0.5 / self._spacing,
+            squeeze=self._stiffness * (rate * self._spacing) ** 2,
+            relaxing=1.5 * rate * duration,
+            rising=1 + rate * duration,
+            first_ceiling=0.4 / self._stiffness,
+            stir=rate * self._spacing / duration,
+            cohesion=self._cohesion * _TENSION * usual_rate**2,
+            thickening=THICKENING * usual_rate,
+            calming=1.5 * rate,
+            most_churn=0.15 / duration,
         )
         return _Tuning(*np.array(tuning, np.float32))
-
-
-def _most(values: Floats, share: float) -> float:
-    """The value that a share of them do not exceed."""
-    place = math.ceil(share * (len(values) - 1))
-    return float(np.nan_to_num(np.partition(values, place)[place]))
 
 
 @native
@@ -164,7 +180,7 @@ def _nearness(dx: Any, dy: Any, dz: Any, scale: Any) -> Any:
 
 @native
 def _sum_density(
-    first: int, past: int, counts: Ints, lists: Ints, scale: Any, places: Floats, sums: Floats
+    first: int, past: int, counts: Ints, lists: Ints, tuning: _Tuning, places: Floats, sums: Floats
 ) -> None:
     """The whole density, and the part of it that newborns give."""
     for rank in range(np.uintp(first), np.uintp(past)):
@@ -172,7 +188,7 @@ def _sum_density(
         start, count = np.intp(rank) * lists.shape[1], np.intp(counts[rank])
         for at in range(start, start + count, WIDTH):
             x, y, z, is_newborn = gather(places, lists, at)
-            near = _nearness(x - places[rank, 0], y - places[rank, 1], z - places[rank, 2], scale)
+            near = _nearness(x - places[rank, 0], y - places[rank, 1], z - places[rank, 2], tuning.scale)
             weight = (near * near) * (near * near) * (5 - 4 * near)
             density, newborn = density + weight, newborn + weight * is_newborn
         selves = np.float32(1 - (-count & (WIDTH - 1)))  # its list is padded with itself
@@ -230,10 +246,8 @@ def _find_pressure(
         pressure = max(borne + _LEAD * (borne - strain), _ZERO) * tuning.squeeze * share
         calming = tuning.calming * min((excess - borne) * np.float32(10), _ONE)
         places[rank, 3] = pressure
-        motions[rank, 3] = (
-            min(max(viscosity[row], _ZERO), np.float32(10)) * tuning.thickening + calming
-        ) * share
-        sums[rank, 3] = min(_CROWDED * share, _ONE)
+        motions[rank, 3] = (viscosity[row] * tuning.thickening + calming) * share
+        sums[rank, 3] = min(_CROWDED * share * share, _ONE)  # fades what would add up to too much in a crowd
         for axis in range(3):
             acceleration[axis, row] += wall_slope[axis, row] * pressure + wall_push[axis, row]
 
@@ -244,27 +258,35 @@ def _sum_forces(
     past: int,
     counts: Ints,
     lists: Ints,
-    scale: Any,
-    cohesion: Any,
+    tuning: _Tuning,
     places: Floats,
     motions: Floats,
     sums: Floats,
 ) -> None:
-    steepness = np.float32(20) * _PEAK * scale * scale
+    scale = tuning.scale
+    steepness, churning = np.float32(20) * _PEAK * scale * scale, _CHURNING * scale * scale
     for rank in range(np.uintp(first), np.uintp(past)):
         ax = ay = az = spread(0)
-        start, tension = np.intp(rank) * lists.shape[1], cohesion * sums[rank, 3] * sums[rank, 3]
+        start = np.intp(rank) * lists.shape[1]
+        tension, most_churn = tuning.cohesion * sums[rank, 3], tuning.most_churn * sums[rank, 3]
         for at in range(start, start + counts[rank], WIDTH):
             x, y, z, pressure = gather(places, lists, at)
             dx, dy, dz = places[rank, 0] - x, places[rank, 1] - y, places[rank, 2] - z
             near = _nearness(dx, dy, dz, scale)
             squared = near * near
-            push = squared * ((pressure + places[rank, 3]) * steepness * near + (near - _BALANCE) * tension)
+            push = squared * (
+                (pressure + places[rank, 3]) * steepness * near + larger((near - _BALANCE) * 10, -1) * tension
+            )
             vx, vy, vz, thickness = gather(motions, lists, at)
-            drag = (thickness + motions[rank, 3]) * (squared * np.float32(0.15))
-            ax += dx * push + (vx - motions[rank, 0]) * drag
-            ay += dy * push + (vy - motions[rank, 1]) * drag
-            az += dz * push + (vz - motions[rank, 2]) * drag
+            vx, vy, vz = vx - motions[rank, 0], vy - motions[rank, 1], vz - motions[rank, 2]
+            # Collisions at speed lose energy to eddies too small to follow, or a splash would burst like gas.
+            churn = smaller(larger((vx * dx + vy * dy + vz * dz) * churning, 0), most_churn)
+            drag = ((thickness + motions[rank, 3]) * np.float32(0.15) + churn) * squared
+            ax, ay, az = (
+                ax + (dx * push + vx * drag),
+                ay + (dy * push + vy * drag),
+                az + (dz * push + vz * drag),
+            )
         sums[rank, 0], sums[rank, 1], sums[rank, 2] = total(ax), total(ay), total(az)
 
 
