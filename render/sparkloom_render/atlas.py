@@ -19,12 +19,14 @@ class Placement(NamedTuple):
     aspect: float  # a tile's height over its width, before it was made square
     plays: bool
     has_relief: bool  # grey in red, and the slope of its surface in green and blue
+    is_image: bool  # and not built in
 
 
 def _placed(source: Source, top: int, side: int) -> Placement:
     columns, rows, play = source.sheet
     plays = play != "random" and columns * rows > 1
-    return Placement(top, side, columns, columns * rows, source.aspect, plays, source.has_relief)
+    is_image = source.pixels is not None
+    return Placement(top, side, columns, columns * rows, source.aspect, plays, source.has_relief, is_image)
 
 
 class Atlas:
@@ -33,13 +35,16 @@ class Atlas:
     def __init__(self) -> None:
         self.texture, self.size = Texture(), (1, 1)
         self._placements: dict[Source, Placement] = {}
+        self._srgb = False
 
-    def load(self, materials: Sequence[Params]) -> list[Placement | None]:
+    def load(self, materials: Sequence[Params], *, srgb: bool) -> list[Placement | None]:
         """Where each material's texture is, or None if it needs none. A changed file is read again."""
         sources = [Source.of(params) for params in materials]
         needed = dict.fromkeys(filter(None, sources))
+        if srgb != self._srgb:
+            self._placements, self._srgb = {}, srgb
         if not needed.keys() <= self._placements.keys():
-            self._build({source: source.light() for source in needed})
+            self._build({source: source.light(srgb=srgb) for source in needed})
         return [self._placements[source] if source else None for source in sources]
 
     def _build(self, sheets: dict[Source, Light]) -> None:

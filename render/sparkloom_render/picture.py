@@ -1,4 +1,4 @@
-"""The linear, half-float picture that everything is drawn into, and its conversion to sRGB."""
+"""The half-float picture that everything is drawn into, and its conversion to sRGB."""
 
 from typing import Any, Literal
 
@@ -20,7 +20,10 @@ BACKGROUND = tuple(bytes.fromhex(scene.Picture.background.default[1:7]))  # the 
 
 
 class Picture:
-    """Colour is the light that reaches the eye. Alpha is how much of the background is hidden."""
+    """Colour is the light that reaches the eye. Alpha is how much of the background is hidden.
+
+    The light is linear, unless the Picture node blends in sRGB. See blending.glsl.
+    """
 
     def __init__(self) -> None:
         self._target, self._bloom = Target(LIGHT, smooth=True), Bloom()
@@ -28,12 +31,14 @@ class Picture:
         self._moments = 0  # in the mean
         self._image = Texture()
         self._image_pixels: NDArray[np.uint8] | None = None
+        self._image_is_srgb = False
 
     def begin(self, stage: Stage, *, background: bool) -> None:
         self._target.bind(stage.size)
         self._moments = 0
         params = stage.picture
-        colour = np.array([*to_linear(params["background"][:3]), 1]) * background
+        behind = params["background"][:3]
+        colour = np.array([*(behind if stage.blends_in_srgb else to_linear(behind)), 1]) * background
         GL.glClearBufferfv(GL.GL_COLOR, 0, colour.astype(np.float32))
         if background and (params["sky"] or params["image"]):
             uniforms = {
@@ -87,8 +92,8 @@ class Picture:
     def _image_uniforms(self, stage: Stage) -> dict[str, Any]:
         """The image fills the picture, cropped evenly on two sides."""
         pixels = image_or_placeholder(stage.picture["image"])
-        if pixels is not self._image_pixels:
-            self._image.upload_image(image_light(pixels))
-            self._image_pixels = pixels
+        if pixels is not self._image_pixels or stage.blends_in_srgb != self._image_is_srgb:
+            self._image.upload_image(image_light(pixels, srgb=stage.blends_in_srgb))
+            self._image_pixels, self._image_is_srgb = pixels, stage.blends_in_srgb
         fit = np.divide(stage.size, pixels.shape[1::-1])
         return {"source": self._image.bind(Unit.SOURCE), "crop": fit / fit.max()}

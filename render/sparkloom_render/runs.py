@@ -28,7 +28,7 @@ class Style(IntFlag):
     SPRITES, STREAKS, TRAILS, RIBBONS = auto(), auto(), auto(), auto()
     ORIENTED, PIXELS, OWN_INTENSITY = auto(), auto(), auto()
     SOFT, EDGED, TEXTURED, TILES_BLEND, RELIEF, REPEATS = auto(), auto(), auto(), auto(), auto(), auto()
-    LIT, MULTIPLY = auto(), auto()
+    LIT, MULTIPLY, OBLONG = auto(), auto(), auto()
 
 
 _SHAPES = {
@@ -123,6 +123,9 @@ class Run:
             Style.TEXTURED: placement is not None,
             Style.TILES_BLEND: placement is not None and placement.plays and params["blend_tiles"],
             Style.RELIEF: placement is not None and placement.has_relief,
+            Style.OBLONG: placement is not None
+            and placement.is_image
+            and (placement.aspect != 1 or params.get("aspect", 1) != 1),
             Style.LIT: params["lit"],
             Style.MULTIPLY: params["blend"] == "multiply",
         }

@@ -142,7 +142,7 @@ class Scene:
         self._loaded, self.runs = None, []
 
     def _upload(self, quads: Sequence[Run]) -> None:
-        placements = self._atlas.load([run.params for run in quads])
+        placements = self._atlas.load([run.params for run in quads], srgb=self.picture["blending"] == "srgb")
         columns: list[Column] = []
         words = first_quad = 0
         for number, run in enumerate(self.runs):

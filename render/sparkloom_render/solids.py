@@ -108,7 +108,7 @@ class Solids:
     def overlay(self, stage: Stage) -> Uniforms:
         """Lays what was prepared over the picture. Returns what particles need to fade into it."""
         light, depths = self._resolved.textures
-        stage.use("overlay", uniforms={"source": light.bind(Unit.SOURCE)})
+        stage.use("overlay", "FROM_LIGHT", uniforms={"source": light.bind(Unit.SOURCE)})
         draw_quad()
         return {"solid_depths": depths.bind(Unit.SOLID_DEPTHS)}
 

@@ -38,7 +38,12 @@ class Stage:
     def use(self, name: str, *defines: str, uniforms: Uniforms) -> None:
         """Makes a program current, with the uniforms of stage.glsl and lights.glsl set as well as its own."""
         lighting = ["SHADOWS"] * bool(self.sun) + ["LAMPS"] * bool(self.lamps)
-        self.programs.use(name, (self.purpose, *lighting, *defines), {**self._uniforms, **uniforms})
+        shared = (self.purpose, *lighting, *["SRGB"] * self.blends_in_srgb)
+        self.programs.use(name, (*shared, *defines), {**self._uniforms, **uniforms})
+
+    @property
+    def blends_in_srgb(self) -> bool:
+        return self.purpose != "OVERDRAW" and self.picture["blending"] == "srgb"
 
     @cached_property
     def sun(self) -> Stage | None:

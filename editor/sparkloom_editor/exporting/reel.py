@@ -63,17 +63,17 @@ class Reel(QObject):
 
     def _make(self, request: Request, job: Job, room: QSize, post: Post) -> None:
         job.warn = lambda warning: post(self._warn, warning)
-        alpha, fps = None, job.effect.settings.fps
+        alpha, blending, fps = None, "linear", job.effect.settings.fps
         if request.draws:
             export = cast(PictureFormat, request.export(job))
-            frames, alpha, fps = export.preview(), export.alpha, export.fps
+            frames, alpha, blending, fps = export.preview(), export.alpha, export.blending, export.fps
         else:
             frames = _playing(job, room.toTuple())
         kept = 0
         with closing(frames):  # while its context is current
             for pixels in frames:
                 job.check_interrupt()
-                slide = Slide.of(pixels, alpha, room)
+                slide = Slide.of(pixels, alpha, room, blending)
                 post(self._add, slide, fps, pixels.shape[1::-1] if request.draws else None)
                 kept += 4 * slide.image.width * slide.image.height
                 if kept > MOST_BYTES:

@@ -21,26 +21,28 @@ MODES = {None: "RGBX", "straight": "RGBA", "premultiplied": "RGBa"}  # so that P
 class Slide(NamedTuple):
     image: Image.Image
     alpha: Alpha | None
+    blending: str = "linear"
 
     @classmethod
-    def of(cls, pixels: Pixels, alpha: Alpha | None, room: QSize) -> Self:
+    def of(cls, pixels: Pixels, alpha: Alpha | None, room: QSize, blending: str = "linear") -> Self:
         """No larger than `room`."""
         whole = QSize(pixels.shape[1], pixels.shape[0])
         image = Image.frombytes(MODES[alpha], whole.toTuple(), pixels.tobytes())
         kept = whole.scaled(room, Qt.AspectRatioMode.KeepAspectRatio).boundedTo(whole).expandedTo(QSize(1, 1))
-        return cls(image.resize(kept.toTuple(), Image.Resampling.HAMMING), alpha)
+        return cls(image.resize(kept.toTuple(), Image.Resampling.HAMMING), alpha, blending)
 
     @property
     def size(self) -> QSize:
         return QSize(*self.image.size)
 
     def over(self, background: Background, size: Size) -> QImage:
-        """In linear light, as the files are meant. Qt would blend in sRGB, and a glow would overflow."""
+        """As the files are meant. Qt blends only in sRGB, and a glow would overflow."""
         if self.alpha is None:
             return QImage(self.image.tobytes(), *self.image.size, QImage.Format.Format_RGBX8888).copy()
         resized = self.image.resize(size, Image.Resampling.BILINEAR)
         pixels = np.frombuffer(resized.tobytes(), np.uint8).reshape(-1, 4)
-        table, rows = _table(background, self.alpha), _squares(size) | pixels[:, 3].astype(np.int32) << 8
+        table = _table(background, self.alpha, self.blending)
+        rows = _squares(size) | pixels[:, 3].astype(np.int32) << 8
         shown = np.full_like(pixels, 255)
         for channel in range(3):
             shown[:, channel] = table.take(rows | pixels[:, channel])
@@ -48,11 +50,12 @@ class Slide(NamedTuple):
 
 
 @cache
-def _table(background: Background, alpha: Alpha) -> Pixels:
+def _table(background: Background, alpha: Alpha, blending: str) -> Pixels:
     """The byte that shows, by the square, the alpha and the stored byte."""
-    cover, light = np.arange(256)[:, None] / 255, to_linear(np.arange(256) / 255)
+    decoded = to_linear if blending == "linear" else np.asarray
+    cover, light = np.arange(256)[:, None] / 255, decoded(np.arange(256) / 255)
     behind = light[list(background), None, None] * (1 - cover)
-    boundaries = to_linear(np.arange(0.5, 255) / 255)
+    boundaries = decoded(np.arange(0.5, 255) / 255)
     return boundaries.searchsorted(light * (cover if alpha == "straight" else 1) + behind).astype(np.uint8)
 
 

@@ -97,6 +97,7 @@ class Flipbook(StillFormat):
             "alpha": self.options["alpha"],
             "padding": self.options["padding"],
             "colourSpace": "linear" if self.is_linear else "sRGB",
+            "blending": "sRGB" if self.blending == "srgb" and not self.is_linear else "linear",
         }
         with self.studio(self._inner_size) as studio:
             sheet = self._sheet(self._tiles(studio, indices, linear=self.is_linear))

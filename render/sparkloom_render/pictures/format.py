@@ -14,10 +14,12 @@ from sparkloom_render.pictures.options import ALPHAS
 from sparkloom_render.view import Size
 from sparkloom_sim import Diagnostic, ExportError, Node
 from sparkloom_sim.document import flattened
+from sparkloom_sim.exchange.drawn import Drawn
 from sparkloom_sim.exchange.format import Format
 from sparkloom_sim.exchange.job import Job
 from sparkloom_sim.files import Drafts
 from sparkloom_sim.params import Choice
+from sparkloom_sim.runtime.props import default_params
 
 if TYPE_CHECKING:
     from sparkloom_render.picture import Alpha
@@ -53,6 +55,12 @@ class PictureFormat(Format):
         """How to composite the frames, or None if they are opaque."""
         chosen = self.options["alpha"]
         return chosen if chosen in ("straight", "premultiplied") else None
+
+    @property
+    def blending(self) -> str:
+        """The space in which to composite the frames: "linear" or "srgb"."""
+        pictures = (prop.params for prop in Drawn(self.job.simulation).props if prop.type == "picture")
+        return str(next(pictures, default_params("picture"))["blending"])
 
     @property
     def fps(self) -> float:

@@ -1,4 +1,5 @@
 #include "srgb.glsl"
+#include "blending.glsl"
 
 uniform vec3 bottom, top;  // sRGB
 uniform sampler2D source;
@@ -8,7 +9,7 @@ in vec2 screen;
 out vec4 light;
 
 void main() {
-    light = vec4(srgb_to_linear(mix(bottom, top, screen.y)), 1.0);
+    light = vec4(held_from_srgb(mix(bottom, top, screen.y)), 1.0);
 #ifdef IMAGE
     vec4 image = texture(source, 0.5 + (screen - 0.5) * crop * vec2(1.0, -1.0));
     light = image + light * (1.0 - image.a);

@@ -1,6 +1,7 @@
 // Four bilinear taps, which halve or double a picture smoothly.
 
 #include "srgb.glsl"
+#include "blending.glsl"
 
 uniform sampler2D source;
 uniform vec2 reach;
@@ -10,7 +11,11 @@ in vec2 screen;
 out vec4 light;
 
 vec3 tap(float x, float y) {
-    return texture(source, screen + reach * vec2(x, y)).rgb;
+    vec3 value = texture(source, screen + reach * vec2(x, y)).rgb;
+#ifdef BRIGHT_ONLY
+    value = light_of(value);
+#endif
+    return value;
 }
 
 void main() {

@@ -1,4 +1,5 @@
 #include "srgb.glsl"
+#include "blending.glsl"
 
 uniform sampler2D source, bloom;
 uniform float gain, bloom_gain;
@@ -40,8 +41,11 @@ vec4 developed(ivec2 pixel, vec3 glow) {
     vec4 light = texelFetch(source, pixel, 0);
 #ifdef OVERDRAW
     return vec4(srgb_to_linear(min(heat(light.r), 1.0)), 1.0);
-#else
+#elif defined(LINEAR)
+    light = light_of(light);
     return vec4(tone_mapped(light.rgb * gain + glow), clamp(light.a, 0.0, 1.0));
+#else
+    return vec4(held_as(tone_mapped(light_of(light.rgb) * gain + glow)), clamp(light.a, 0.0, 1.0));
 #endif
 }
 
@@ -62,12 +66,12 @@ void main() {
 #elif defined(LINEAR)
     colour = light;
 #elif defined(OPAQUE)
-    colour = vec4(linear_to_srgb(light.rgb), 1.0);
+    colour = vec4(held_to_srgb(light.rgb), 1.0);
 #elif defined(PREMULTIPLIED)
-    colour = vec4(linear_to_srgb(light.rgb), to_byte(light.a));
+    colour = vec4(held_to_srgb(light.rgb), to_byte(light.a));
 #elif defined(STRAIGHT)
     // Straight alpha cannot add light without hiding, so glow takes the least alpha that can carry it.
     float alpha = max(light.a, brightest(light.rgb));
-    colour = to_byte(alpha) > 0.0 ? vec4(linear_to_srgb(light.rgb / alpha), to_byte(alpha)) : vec4(0.0);
+    colour = to_byte(alpha) > 0.0 ? vec4(held_to_srgb(light.rgb / alpha), to_byte(alpha)) : vec4(0.0);
 #endif
 }

@@ -1,3 +1,7 @@
+#include "srgb.glsl"
+#include "blending.glsl"
+
+const vec3 DARK = vec3(0.005);  // about the default background
 const vec3 LINE = vec3(0.1, 0.112, 0.145);  // linear light
 const vec3 X_AXIS = vec3(0.3, 0.07, 0.075);
 const vec3 Z_AXIS = vec3(0.06, 0.13, 0.36);
@@ -33,4 +37,7 @@ void main() {
 
     float haze = max(1.0 - length(place), 0.0);
     light = vec4(colour * haze * haze * haze, 0.0);
+#ifdef SRGB
+    light.rgb = held_as(DARK + light.rgb) - held_as(DARK);
+#endif
 }

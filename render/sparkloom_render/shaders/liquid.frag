@@ -3,6 +3,7 @@
 #include "stage.glsl"
 #include "lights.glsl"
 #include "srgb.glsl"
+#include "blending.glsl"
 #include "cells.glsl"
 
 uniform sampler2D source, colours, crests, behind, solid_depths;
@@ -70,7 +71,7 @@ void main() {
 #ifdef SOLIDS
     if (any(lessThan(texelFetch(solid_depths, ivec2(bent), 0), vec4(depth)))) bent = pixel;
 #endif
-    vec4 beyond = textureLod(behind, bent / picture_size, 0.0);
+    vec4 beyond = light_of(textureLod(behind, bent / picture_size, 0.0));
 
     float depths = thickness / clarity, murk = cloudiness / (1.0001 - cloudiness);
     float unscattered = exp2(-6.0 * murk * (depths + SKIN));
@@ -99,6 +100,6 @@ void main() {
     float least = min(through.r, min(through.g, through.b)), open = max(1.0 - beyond.a, 0.0);
     vec3 sum = own * (1.0 - mirror) + mirror * surroundings(reflect(-view, normal)) + glints
         + through * beyond.rgb + (through - least) * open * background;
-    light = mix(texelFetch(behind, ivec2(pixel), 0), vec4(sum, 1.0 - least * open), coverage);
+    light = mix(texelFetch(behind, ivec2(pixel), 0), held_as(vec4(sum, 1.0 - least * open)), coverage);
 #endif
 }

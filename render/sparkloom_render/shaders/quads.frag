@@ -2,6 +2,7 @@
 
 #define PASS in
 #include "srgb.glsl"
+#include "blending.glsl"
 #include "quad_varyings.glsl"
 
 #ifdef PICKING
@@ -25,9 +26,10 @@ vec2 change_per_pixel(vec2 value) {
 }
 
 #ifdef TEXTURED
-vec4 read_tiles(vec2 uv) {
-    vec2 texels = change_per_pixel(uv) * tile.z;
-    float level = clamp(log2(max(texels.x, texels.y)), 0.0, log2(tile.z));
+const float MOST_READS = 16.0;
+
+vec4 read_tiles_at(vec2 uv, float texels) {
+    float level = clamp(log2(texels), 0.0, log2(tile.z));
     if (is(STYLE_REPEATS)) uv.y = fract(uv.y);
     float inset = 0.5 * exp2(ceil(level));  // keeps the filter out of neighbouring tiles
     vec2 within = clamp(uv * tile.z, inset, tile.z - inset);
@@ -36,6 +38,21 @@ vec4 read_tiles(vec2 uv) {
     texel = mix(texel, textureLod(atlas, (next_tile.xy + within) / atlas_size, level), next_tile.z);
 #endif
     return texel;
+}
+
+// A pixel covers a long strip of an oblong tile. One wide read would blur it across the strip as well.
+vec4 read_tiles(vec2 uv) {
+    vec2 change = change_per_pixel(uv), texels = change * tile.z;
+    float most = max(texels.x, texels.y);
+#ifdef OBLONG
+    float reads = is(STYLE_OBLONG) ? clamp(round(most / max(min(texels.x, texels.y), 1.0)), 1.0, MOST_READS) : 1.0;
+    vec2 strip = texels.x > texels.y ? vec2(change.x, 0.0) : vec2(0.0, change.y);
+    vec4 sum = vec4(0.0);
+    for (float read = 0.5; read < reads; read++) sum += read_tiles_at(uv + strip * (read / reads - 0.5), most / reads);
+    return sum / reads;
+#else
+    return read_tiles_at(uv, most);
+#endif
 }
 #endif
 
@@ -61,7 +78,10 @@ void main() {
 #ifdef SOFT
     float falloff = max(1.0 - dot(round_at, round_at), 0.0);
     falloff *= falloff;
-    if (is(STYLE_SOFT)) coverage *= falloff * falloff;  // steep in linear light, to look gentle in sRGB
+#ifndef SRGB
+    falloff *= falloff;  // steep in linear light, to look gentle in sRGB
+#endif
+    if (is(STYLE_SOFT)) coverage *= falloff;
 #endif
 #ifdef EDGED
     vec2 inside = clamp((1.0 - abs(at)) / change_per_pixel(at) + 0.5, 0.0, 1.0);  // the share of this pixel
@@ -78,7 +98,7 @@ void main() {
 #ifdef LIT
     vec3 normal = normalize(vec3(0.7 * round_at + relief, 0.75));
     float facing = 0.5 + 0.5 * dot(normal, towards_light);  // light wraps round what it shines through
-    if (is(STYLE_LIT)) texel.rgb *= ambient + direct * (0.1 + 1.1 * facing * facing);
+    if (is(STYLE_LIT)) texel.rgb *= held_as(ambient + direct * (0.1 + 1.1 * facing * facing));
 #endif
 #ifdef SOLIDS
     vec4 gaps = texelFetch(solid_depths, ivec2(gl_FragCoord.xy), 0) - depth.x;

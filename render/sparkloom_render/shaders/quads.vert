@@ -4,6 +4,7 @@
 #include "stage.glsl"
 #include "table.glsl"
 #include "lights.glsl"
+#include "blending.glsl"
 #include "quad_varyings.glsl"
 
 uniform int quad_count, run_number;
@@ -134,7 +135,7 @@ void main() {
     if (is(STYLE_RIBBONS)) corner = ribbon_corner(row, side);
 #endif
 
-    vec3 light = srgb_to_linear(max(corner.colour.rgb, 0.0)) * intensity_of(row);
+    vec3 light = held_from_srgb(max(corner.colour.rgb, 0.0)) * intensity_of(row);
     paint = vec4(light, number(HIDING)) * corner.colour.a;
 #ifdef STRIPS
     place = corner.place;

@@ -9,6 +9,8 @@ from sparkloom_sim.nodes.materials import Solid
 from sparkloom_sim.runtime.props import Params, Prop
 from sparkloom_sim.runtime.simulation import Simulation
 
+SRGB_LOST = "a 3D scene blends in linear light, not in sRGB, so cores will be cooler and edges wider."
+
 
 class Drawn:
     """Renderers that particles reach, and props, with their parameters at the start."""
@@ -34,13 +36,15 @@ class Drawn:
 
     def surroundings_lost(self) -> Iterator[Diagnostic]:
         """For a format that carries particles into someone else's scene."""
-        for node, type, _ in self.props:
+        for node, type, params in self.props:
             if issubclass(catalogue()[type], Solid):
                 yield loss(node, "scenery is left out.")
             elif type == "light":
                 yield loss(node, "lights are left out.")
             elif type == "picture":
                 yield loss(node, "the background, sun, bloom and tone mapping are left out.")
+                if params["blending"] == "srgb":
+                    yield loss(node, SRGB_LOST)
 
 
 def loss(node: str, message: str) -> Diagnostic:

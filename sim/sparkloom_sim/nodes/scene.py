@@ -63,6 +63,12 @@ class Picture(_Apart):
         options=("none", "soft", "filmic"),
         group="Film",
     )
+    blending = Choice(
+        "linear",
+        "Linear adds real light. sRGB mixes stored colours, as 2D engines do: hotter cores, tighter edges.",
+        options=("linear", "srgb"),
+        group="Film",
+    )
     anti_aliasing = Choice(
         "edges",
         "Smooths edges; or draws four times the pixels as well, which is slower.",

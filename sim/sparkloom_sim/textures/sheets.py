@@ -50,9 +50,10 @@ def image_or_placeholder(path: str) -> NDArray[np.uint8]:
         return PLACEHOLDER
 
 
-def image_light(pixels: NDArray[np.uint8], *, premultiplied: bool = False) -> Light:
-    """RGBA bytes as light and coverage, which filter without dark fringes."""
-    light: Light = to_linear(np.arange(256) / 255)[pixels]
+def image_light(pixels: NDArray[np.uint8], *, premultiplied: bool = False, srgb: bool = False) -> Light:
+    """RGBA bytes as light and coverage, which filter without dark fringes. `srgb` leaves colours encoded."""
+    levels = np.arange(256) / 255
+    light: Light = (levels.astype(np.float32) if srgb else to_linear(levels))[pixels]
     light[..., 3] = pixels[..., 3] / 255
     if not premultiplied:
         light[..., :3] *= light[..., 3:]
@@ -76,14 +77,14 @@ class Source:
         sheet = Sheet() if pixels is PLACEHOLDER else sheet
         return Source(texture, sheet, params["blend"] == "premultiplied", id(pixels), pixels)
 
-    def light(self) -> Light:
+    def light(self, *, srgb: bool = False) -> Light:
         """The sheet, with square tiles whose side is a power of two, so that mipmaps keep them apart."""
         if self.pixels is None:
             return built_in(self.texture)
         (height, width, _), (columns, rows, _) = self.pixels.shape, self.sheet
         most = min(LARGEST_TILE, 2 ** math.floor(math.log2(MOST_IMAGE_PIXELS / max(columns, rows))))
         side = min(power_of_two(max(width / columns, height / rows)), most)
-        light = image_light(self.pixels, premultiplied=self.premultiplied)
+        light = image_light(self.pixels, premultiplied=self.premultiplied, srgb=srgb)
         lefts, tops = np.arange(columns + 1) * width // columns, np.arange(rows + 1) * height // rows
         tiles = [
             _resized(light[top : max(bottom, top + 1), left : max(right, left + 1)], side)

@@ -13,6 +13,7 @@ from sparkloom_sim.compiler.tracer import Tracer
 from sparkloom_sim.compiler.wiring import Wiring
 from sparkloom_sim.document import Effect, Node
 from sparkloom_sim.errors import Diagnostic, EffectError
+from sparkloom_sim.exchange.drawn import SRGB_LOST
 from sparkloom_sim.exchange.godot.glsl import Names, Translator
 from sparkloom_sim.exchange.godot.lineage import Lineage, trace_lineage
 from sparkloom_sim.expr.analysis import reachable
@@ -253,6 +254,8 @@ class Plan:
         if prop.type == "picture":
             if params["bloom"] and self.has_camera:
                 self.lose(prop.name, "its bloom becomes Godot's glow, which is close but not the same.")
+            if params["blending"] == "srgb":
+                self.lose(prop.name, SRGB_LOST)
             if params["image"] and self.has_camera:
                 self.lose(prop.name, "its background image is left out.")
         elif prop.type not in ("camera", "light"):

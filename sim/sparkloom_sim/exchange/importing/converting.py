@@ -11,11 +11,6 @@ from sparkloom_sim.exchange.importing.sketch import Sketch
 from sparkloom_sim.exchange.importing.staging import staged
 from sparkloom_sim.exchange.importing.textures import Textures
 
-LINEAR_LIGHT = (
-    "light adds up linearly here, not in sRGB, so dense parts burn out less and faint edges show more. "
-    "For a hotter core, raise the intensity of 'draw'."
-)
-
 
 def convert(source: Path, chosen_textures: Sequence[Path]) -> tuple[Effect, list[str]]:
     (file, dialect), sketch = read(source), Sketch()
@@ -28,8 +23,5 @@ def convert(source: Path, chosen_textures: Sequence[Path]) -> tuple[Effect, list
         pixi.Pixi(file, sketch, textures).convert()
     else:
         raise EffectError(UNKNOWN)
-    effect = sketch.effect()
-    if effect.node("draw").params["blend"] == "additive":
-        sketch.warnings.append(LINEAR_LIGHT)
     warnings = list(dict.fromkeys([*sketch.warnings, *file.misspellings()]))
-    return staged(effect, sketch.longest_life, warnings), warnings
+    return staged(sketch.effect(), sketch.longest_life, warnings), warnings

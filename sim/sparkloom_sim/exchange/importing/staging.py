@@ -1,4 +1,4 @@
-"""What an imported emitter needs round it: a timeline, a camera, and a note of what was approximated."""
+"""What an imported emitter needs round it: a timeline, a camera, its blending, and a note of what changed."""
 
 import math
 from collections.abc import Sequence
@@ -29,6 +29,7 @@ def staged(effect: Effect, longest_life: float, warnings: Sequence[str]) -> Effe
         "camera", "camera", (right + COLUMN, 0),
         projection="orthographic", position=(x, y, max(10, height)), target=(x, y, 0), height=height,
     )  # fmt: skip
+    effect = effect.with_node("picture", "picture", (right + 2 * COLUMN, 0), blending="srgb")
     if not warnings:
         return effect
     text = "\n\n".join(["Changed on import:", *(warning[0].upper() + warning[1:] for warning in warnings)])
