@@ -62,6 +62,7 @@ class System:
     spawn: Kernel  # makes rows from what the runtime tells it, and advances them from their birth
     births: BirthPlan | None  # None if it is triggered
     cap: int
+    expects_cap: bool
     parents: tuple[str, ...]
     looks: tuple[Look, ...]  # the first is that at the end of the path
     drawings: tuple[Drawing, ...]
@@ -101,7 +102,8 @@ class System:
     def fingerprint(self) -> Hashable:
         """Covers all that motion, births and deaths depend on, and no look."""
         births, solving = self.births and self.births.fingerprint, self.solving and self.solving.fingerprint
-        return self.emitter, self.step.fingerprint, self.spawn.fingerprint, births, solving, self.cap
+        cap = self.cap, self.expects_cap
+        return self.emitter, self.step.fingerprint, self.spawn.fingerprint, births, solving, cap
 
 
 def interacting(systems: Iterable[System]) -> list[tuple[str, ...]]:
@@ -163,6 +165,7 @@ def compile_system(tracer: Tracer, emitter: Source) -> System:
         spawn,
         births,
         cap,
+        emitter.expects_cap,
         wiring.parents(emitter.id),
         looks,
         drawings,

@@ -33,7 +33,7 @@ class Timing(Placed):
     )
     cap = Number(
         1000,
-        "Drops births while this many are alive, and says how many it dropped.",
+        "Drops births while this many are alive.",
         group="Timing",
         low=0,
         high=MOST_PARTICLES,
@@ -41,6 +41,9 @@ class Timing(Placed):
         whole=True,
         modes=FIXED,
         optional=True,
+    )
+    warn_at_cap = Toggle(
+        True, "Says how many births the cap dropped. Turn it off where a full pool is meant.", group="Timing"
     )
     per_screen_area = Toggle(
         False,

@@ -119,6 +119,10 @@ class Emitter(Emission, _Traits, _Launch, _Place, Timing, Source, Constraint):
     def most_alive(self) -> int | None:
         return self.stored("cap")  # type: ignore[no-any-return]
 
+    @property
+    def expects_cap(self) -> bool:
+        return self.most_alive is not None and not self.stored("warn_at_cap")
+
     def check(self) -> str | None:
         super().check()
         idle = all(

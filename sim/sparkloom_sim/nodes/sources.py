@@ -92,6 +92,11 @@ class Source(NodeType):
     def most_alive(self) -> int | None:
         return None
 
+    @property
+    def expects_cap(self) -> bool:
+        """Whether dropping births at `most_alive` is meant, and needs no warning."""
+        return False
+
     def born(self, cause: Cause | None, site: Vec3 | None, gravity: Callable[[Particle], Vec3]) -> Particle:
         raise NotImplementedError
 

@@ -140,7 +140,7 @@ class Stepper:
     def _welcome(self, state: State, member: _Member, born: Born, first_row: int, waiting: _Waiting) -> None:
         system = member.system
         self._sort(state, state.pools[member.place], system.spawn, born.records, first_row, waiting)
-        if born.dropped:
+        if born.dropped and not system.expects_cap:
             message = f"dropped {{count:,}} births at its cap of {system.cap:,} live particles."
             state.reports[Report(system.emitter, message)] += born.dropped
 

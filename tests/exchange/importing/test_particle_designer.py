@@ -14,7 +14,9 @@ def played(tmp_path):
         effect, _ = sl.import_effect(designer(tmp_path / f"it{suffix}", **keys))
         simulation = sl.Simulation(effect, "numpy")
         assert not simulation.diagnostics
-        return simulation.seek(seconds * 60)["emitter"]
+        frame = simulation.seek(seconds * 60)
+        assert not frame.problems  # a full pool is normal
+        return frame["emitter"]
 
     return play
 
@@ -169,7 +171,7 @@ def test_a_blend_with_no_equal_is_named(tmp_path, source, destination, blend, ex
     effect, warnings = sl.import_effect(path)
     assert effect.node("draw").params["blend"] == blend
     assert any(f"{source} with {destination}" in warning for warning in warnings) != exact
-    assert any("linearly" in warning for warning in warnings) == (blend == "additive")
+    assert effect.node("picture").params["blending"] == "srgb"
 
 
 def test_the_camera_frames_the_particles_and_the_timeline_outlasts_them(tmp_path):
@@ -185,5 +187,16 @@ def test_the_camera_frames_the_particles_and_the_timeline_outlasts_them(tmp_path
         "draw",
         "direction",
         "camera",
+        "picture",
         "import_notes",
     ]
+
+
+def test_a_full_pool_is_a_warning_only_if_asked_for(tmp_path):
+    path = designer(tmp_path / "it.plist", particleLifespan=0, particleLifespanVariance=1)
+    simulation = sl.Simulation(sl.import_effect(path).effect, "numpy")
+    quiet = simulation.seek(30)
+    simulation.update(simulation.effect.with_param("emitter", "warn_at_cap", True))
+    (warning,) = simulation.seek(30).problems
+    assert "cap of 200" in warning.message
+    assert not quiet.problems and 190 < quiet.count == simulation.seek(30).count <= 200

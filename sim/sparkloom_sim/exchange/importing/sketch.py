@@ -81,11 +81,11 @@ class Sketch:
         self.emitter["direction"] = self.value("direction", "polar_vector", angle=degrees)
 
     def limit_to(self, most: float, wanted: float, key: str) -> None:
-        """Sets the cap only where it matters, since one that is reached shows as a warning."""
+        """A full pool is normal in these tools. A cap that is hardly reached would only slow seeking."""
         if min(most, wanted) > MOST_ALIVE:
             raise EffectError(f"key '{key}': an import keeps at most {MOST_ALIVE:,} particles alive.")
         if wanted > most * 1.02:
-            self.emitter["cap"] = int(most)
+            self.emitter.update(cap=int(most), warn_at_cap=False)
 
     def effect(self) -> Effect:
         effect, places = Effect(), self._places()
