@@ -74,6 +74,7 @@ class Solver(NamedTuple):
     settings: Hashable
     values: tuple[tuple[str, tuple[str, ...]], ...]  # each with its columns
     memories: tuple[str, ...]
+    company: str
 
 
 @dataclass(frozen=True, eq=False)
@@ -121,6 +122,7 @@ def trace_solving(stream: Stream, flight: Flight) -> Solving:
                 for name, value in (each_step[node.id] | each_substep[node.id]).items()
             ),
             node.memories_kept,
+            node.company,
         )
         for node in stream.each(Interaction, flight.start)
     ]

@@ -88,7 +88,8 @@ class System:
 
     @property
     def interactions(self) -> list[str]:
-        return [solver.node for solver in self.solving.solvers] if self.solving else []
+        solvers = self.solving.solvers if self.solving else ()
+        return [f"~{solver.company}" if solver.company else solver.node for solver in solvers]
 
     def look_kernel(self, look: int, names: tuple[str, ...]) -> Kernel:
         if (look, names) not in self.look_kernels:

@@ -2,9 +2,9 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
-from typing import NamedTuple, Protocol
+from typing import Any, NamedTuple, Protocol
 
 from sparkloom_sim.expr.control import record, repeat
 from sparkloom_sim.expr.maths import INFINITY
@@ -54,6 +54,8 @@ class Life(Protocol):
     def modified(self, particle: Particle) -> Particle:
         """The particle after every node of its path that changes an attribute over life."""
         ...
+
+    def each(self, role: type[Any], particle: Particle) -> Iterator[Any]: ...
 
     def is_heard(self, node: str, port: str) -> bool: ...
 

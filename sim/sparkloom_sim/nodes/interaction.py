@@ -36,6 +36,7 @@ class Interaction(NodeType):
     family = Family.INTERACTION
 
     projects: ClassVar[bool] = False  # whether its operator corrects positions, rather than only accelerating
+    company: ClassVar[str] = ""  # all nodes that name the same one are solved together, however wired
     memories_kept: ClassVar[tuple[str, ...]] = ()  # numbers kept for each particle, as `Flight.recall` reads
 
     def for_step(self, surroundings: Surroundings) -> dict[str, Value]:

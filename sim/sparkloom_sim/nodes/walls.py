@@ -27,6 +27,8 @@ class Wall(NamedTuple):
     normal: Vec3
     velocity: Vec3
     friction: Expr
+    restitution: Expr
+    number: Expr  # its collider's place among those given, from 1
 
 
 def walls_near(colliders: Iterable[Collider], margin: Expr) -> list[Wall]:
@@ -34,19 +36,20 @@ def walls_near(colliders: Iterable[Collider], margin: Expr) -> list[Wall]:
     return obstacles_near([each for each in colliders if each.response in ("bounce", "stick")], margin)
 
 
-def obstacles_near(colliders: Iterable[Collider], margin: Expr) -> list[Wall]:
+def obstacles_near(colliders: Iterable[Collider], margin: Expr, most: int = MOST_WALLS) -> list[Wall]:
     """Nearest first. Any whose gap is over `margin` may be left far away."""
     walls = []
-    for collider in colliders:
+    for number, collider in enumerate(colliders, start=1):
         pose, radius = collider.pose(), collider.ball_radius
         point = pose.to_local(collider.particle.position)
         carried = collider.velocity_at(point) if collider.moves else ORIGIN
-        for distance, own_normal in _sides(collider.geometry(), point, radius + margin):
+        for distance, own_normal in _sides(collider.geometry(), point, radius + margin, most):
             normal = pose.axes.turn(own_normal)
             velocity = carried + normal * collider.swelling(point)
-            walls.append(Wall(distance, distance - radius, normal, velocity, collider.friction))
+            own = collider.friction, collider.restitution, traced(number)
+            walls.append(Wall(distance, distance - radius, normal, velocity, *own))
     chosen = []
-    for _ in range(min(len(walls), MOST_WALLS)):
+    for _ in range(min(len(walls), most)):
         best = reduce(lambda best, wall: select(wall.gap < best.gap, wall, best), walls)
         chosen.append(best)
         walls = [
@@ -56,7 +59,7 @@ def obstacles_near(colliders: Iterable[Collider], margin: Expr) -> list[Wall]:
     return chosen
 
 
-def _sides(shape: Shape, point: Vec3, reach: Expr) -> list[Nearest]:
+def _sides(shape: Shape, point: Vec3, reach: Expr, most: int) -> list[Nearest]:
     if shape.convex:
         return [shape.nearest(point)]
     if isinstance(shape, Hollow) and isinstance(shape.inside, Box):
@@ -77,7 +80,7 @@ def _sides(shape: Shape, point: Vec3, reach: Expr) -> list[Nearest]:
 
     distance, normal = nearest(point)
     found, shift = [Nearest(select(distance < reach * 0.99, distance, _FAR), normal)], ORIGIN
-    while len(found) < (MOST_WALLS if isinstance(shape, Mesh) else 2):
+    while len(found) < (most if isinstance(shape, Mesh) else min(most, 2)):
         last = found[-1]
         side, shift = when(
             last.distance < reach,

@@ -59,6 +59,7 @@ class Joint:
         }
         self._solvers = [solver for _, solver in sorted(order.values(), key=lambda item: item[0])]
         self._operators: dict[str, Operator] = {}
+        self._working: dict[str, Operator] = {}
         shared = [*layout.MOVING, layout.ID.data, *solving.SCRATCH]
         for solver in self._solvers:
             shared += [name for _, names in solver.values for name in names]
@@ -119,7 +120,8 @@ class Joint:
         return words.view(np.float32)
 
     def _begin(self) -> tuple[dict[str, Operator], int]:
-        operators, count = {}, 1
+        operators, count = self._working, 1
+        operators.clear()
         for solver in self._solvers:
             swarm = self._swarms[solver.node] = self._swarms.get(solver.node) or self._swarm(solver)
             if not len(swarm.rows):
@@ -145,6 +147,7 @@ class Joint:
             mass=self._floats(solving.MASS.data),
             inverse_mass=self._floats(solving.INVERSE_MASS.data),
             values=values | {name: self._floats(memory(solver.node, name)) for name in solver.memories},
+            operators=self._working,
             step_length=self._length,
             threads=self._backend.threads,
             report=partial(self._report, solver.node),

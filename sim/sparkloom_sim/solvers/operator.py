@@ -38,6 +38,7 @@ class Swarm:
     end_position: Floats  # the same at first. What is added here adds to the velocity too, over the duration
     end_velocity: Floats  # before that addition
     values: Mapping[str, Floats]  # what the node traced for its operator, and its memories, by name
+    operators: Mapping[str, Operator]  # all that work in this step, in order. Complete once all have begun
     step_length: float
     threads: int
     report: Callable[[str, int], None]  # a warning on the node, with `{count}` where the running sum goes
