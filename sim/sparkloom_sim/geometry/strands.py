@@ -6,8 +6,10 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from sparkloom_sim.errors import EffectError
 from sparkloom_sim.geometry.structure import Structure
 
+MOST_HAIR_SITES = 500_000
 _ROOT = 0.25  # the length of a hair's held segment, against that of the others
 ROPE_PINS = {"none": [], "start": [0], "end": [-1], "both": [0, -1]}
 
@@ -34,6 +36,10 @@ def rope(
 @lru_cache(maxsize=8)
 def hair(count: int, segments: int, length: float, variation: float) -> Structure:
     """The strands stand well apart, along Y, until their node plants them. Two held sites aim each."""
+    if count * (segments + 1) > MOST_HAIR_SITES:
+        raise EffectError(
+            f"can have at most {MOST_HAIR_SITES:,} particles. Strands can draw more hairs for each."
+        )
     parts = np.array([_ROOT, *np.ones(segments - 1)])
     lengths = length * (1 - variation * np.random.default_rng(0).random((count, 1))) * parts / parts.sum()
     sites = np.zeros((count, segments + 1, 3))

@@ -27,10 +27,9 @@ from sparkloom_sim.solvers.triples import (
     triple,
 )
 
-# These are against a particle's inertia in one substep. The first two are about what float32 can solve for.
-_STIFFEST = 2e4  # in bending
-_LEAST_GIVE = 4e-6  # in stretch
-_LEAST_WOVEN_GIVE = 1e-2  # with less, chains that cross would fight when they are overstretched
+# About what float32 can solve for, against a particle's inertia in one substep.
+STIFFEST_BEND = 2e4
+LEAST_GIVE = 4e-6
 _LOOK_AHEAD = 64  # chains that are tried for each bundle
 
 
@@ -52,7 +51,6 @@ class Chains(NamedTuple):
     lengths: Floats  # 0 for no link
     gives: Floats  # compliance, for a stiffness of 1
     bends: Floats  # at the link's first site
-    least_give: float
 
 
 def bundled(structure: Structure) -> Bundles:
@@ -99,10 +97,7 @@ def whole_chains(structure: Structure, bundles: Bundles, left: Remains, spare: i
     whole = np.append(left.links, False)[bundles.links]
     lengths, gives = (structure.lengths * left.links)[bundles.links], structure.lengths / structure.widths
     bends = structure.bends[bundles.links] * (whole & np.roll(whole, WIDTH))
-    least_give = _LEAST_WOVEN_GIVE if len(structure.faces) else _LEAST_GIVE
-    return Chains(
-        bundles.starts, bundles.shears, points, lengths * whole, gives[bundles.links], bends, least_give
-    )
+    return Chains(bundles.starts, bundles.shears, points, lengths * whole, gives[bundles.links], bends)
 
 
 def scratch_for(bundles: Bundles) -> tuple[Floats, ...]:
@@ -116,6 +111,7 @@ def solve_chains(
     chains: Chains,
     stretch: float,
     shear: float,
+    least_give: float,
     rigidity: float,
     pulls: Floats,
     scratch: tuple[Floats, ...],
@@ -124,7 +120,7 @@ def solve_chains(
 
     `stretch` and `shear` are compliances. Each slot's tension is added to `pulls`, unless that is empty.
     """
-    starts, shears, numbers, lengths, gives, bends, least_give = chains
+    starts, shears, numbers, lengths, gives, bends = chains
     gaps, systems, weights = scratch
     stride, zero, still = gaps.shape[1], spread(0), triple(0, 0, 0)
     for bundle in range(len(shears)):
@@ -149,7 +145,7 @@ def solve_chains(
             per_pivot = if_below(0, natural * lightness, 1 / (lightness + give - coupling * ratio), 0)
             excess = length - natural + ratio * excess
             bend = smaller(
-                load(bends, first + at) * rigidity, natural * natural * _STIFFEST / (lightness + 1e-12)
+                load(bends, first + at) * rigidity, natural * natural * STIFFEST_BEND / (lightness + 1e-12)
             )
             store_triple(gaps, at, gap)
             store_triple(systems, at, triple(excess * per_pivot, ratio, give))

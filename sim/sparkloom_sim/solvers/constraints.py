@@ -19,6 +19,7 @@ _GUIDES = 256  # particles whose mean velocity stands for a whole structure's
 _SAG = 0.3  # of the spacing: how far all the weight on one particle may move it in a substep
 _PAST_TETHERS = 1 / 64  # about the share of the weight on a pin that tethers leave to the links
 _HIGHEST_RATE = 1920
+_LEAST_WOVEN_GIVE = 1e-2  # with less, chains that cross would fight when they are overstretched
 _NOTHING = np.empty(0, np.float32)
 
 
@@ -43,27 +44,34 @@ class Constraints(Operator):
         self._refresh()
         self.whole_mass = float(swarm.mass[self.span].sum(dtype=np.float64) / self.living_share)
         self._rigidity = self.whole_mass * STANDARD_GRAVITY * self.number("bend_length", 0) ** 3
+        self._is_propped = "propped" in swarm.values
         self._pulls.fill(0)
         self._substeps = 0
         if "wind" in swarm.values:
             _read_points(self.points, self._numbers, self.span.start, swarm.position, swarm.inverse_mass)
-        return substeps_at(max(self.number("solver_rate"), self._rate_needed()), swarm)
+        needed = max(self._rate_to_bend(), self._rate_to_bear()) if len(self.structure.links) else 0
+        return substeps_at(max(self.number("solver_rate"), min(needed, _HIGHEST_RATE)), swarm)
 
-    def _rate_needed(self) -> float:
+    def _rate_to_bend(self) -> float:
+        """So that the stiffest joint stays within what chains can solve for."""
+        stiffness = 4 * STANDARD_GRAVITY * self.number("bend_length", 0) ** 3 / self.structure.spacing**4
+        return math.sqrt(stiffness / chains.STIFFEST_BEND)
+
+    def _rate_to_bear(self) -> float:
         """A chain does not feel what crosses or props it until the next substep, and sags there meanwhile."""
         structure, pins = self.structure, np.count_nonzero(self._held)
-        is_crossed, is_propped = len(structure.faces), self.number("propped", 0)
-        if not len(structure.links) or not (is_crossed or is_propped):
+        is_crossed = len(structure.faces)
+        if not (is_crossed or self._is_propped):
             return 0
 
         def rate(borne: float) -> float:
             """For the weight of so many particles on one."""
-            return min(math.sqrt(STANDARD_GRAVITY * borne / (_SAG * structure.spacing)), _HIGHEST_RATE)
+            return math.sqrt(STANDARD_GRAVITY * borne / (_SAG * structure.spacing))
 
         on_pins = len(self._held) / pins if is_crossed and pins else 0
         if self._tethers:
             on_pins *= _PAST_TETHERS
-            if not is_propped:
+            if not self._is_propped:
                 return rate(on_pins)
         return max(rate(on_pins), rate(structure.reach / structure.spacing), SOLVER_RATE)
 
@@ -92,16 +100,16 @@ class Constraints(Operator):
         """Corrects `points`: for each living particle, a row of its position and its inverse mass."""
         squared = duration * duration
         stretch, shear = (1 / (self.number(name) * squared) for name in ("stiffness", "shear_stiffness"))
-        if self._tethers:
-            tethers.solve_tethers(self.points, self._numbers, self._tethers)
+        is_tethered = self._tethers and tethers.solve_tethers(self.points, self._numbers, self._tethers)
         if len(self._ties.gives):
             compliance = 1 / max(self._rigidity * squared, 1e-24)
             ties.solve_ties(self.points, self._ties, compliance, self.method.tie_passes)
         if len(self._chains.points):
-            rigidity = self._rigidity * squared
-            chains.solve_chains(
-                self.points, self._chains, stretch, shear, rigidity, self._pulls, self._scratch
-            )
+            least = _LEAST_WOVEN_GIVE if len(self.structure.faces) else chains.LEAST_GIVE
+            if is_tethered and not self._is_propped:  # so nothing can overstretch it
+                least /= 10
+            material = stretch, shear, least, self._rigidity * squared
+            chains.solve_chains(self.points, self._chains, *material, self._pulls, self._scratch)
 
     def finish(self) -> None:
         if not len(self._torn):

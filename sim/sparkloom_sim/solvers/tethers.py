@@ -68,14 +68,15 @@ def _spread(starts: NDArray[np.int64], heads: Ints, lengths: Floats, anchors: In
 
 
 @native
-def solve_tethers(points: Floats, numbers: Ints, tethers: Tethers) -> None:
+def solve_tethers(points: Floats, numbers: Ints, tethers: Tethers) -> bool:
+    """Does nothing, and returns False, if the pins are further apart than the material reaches."""
     anchors, reaches, rivals, spans = tethers
     for pair in range(len(spans)):
         squared = 0.0
         for axis in range(3):
             squared += (points[rivals[pair, 0], axis] - points[rivals[pair, 1], axis]) ** 2
         if squared > (spans[pair] * _OVERSTRETCHED) ** 2:
-            return  # tethers would rip it down the middle
+            return False
     for at in range(0, len(anchors), WIDTH):
         place, light = gather_points(points, numbers, at)
         anchor, anchor_light = gather_points(points, anchors, at)
@@ -83,3 +84,4 @@ def solve_tethers(points: Floats, numbers: Ints, tethers: Tethers) -> None:
         excess = larger(1 - load(reaches, at) / root(dot(gap, gap) + 1e-30), 0)
         excess = if_below(0, anchor_light, 0, if_below(0, light, excess, 0))  # a pin may let go within a step
         scatter(points, numbers, at, place - gap * excess, light)
+    return True
