@@ -1,5 +1,7 @@
 """Exported scenes, run in Godot 4: its particles and its pixels against ours."""
 
+from pathlib import Path
+
 import numpy as np
 import pytest
 from PIL import Image
@@ -12,12 +14,13 @@ from readers.godot_player import play
 from sparkloom_render import Renderer, View
 from sparkloom_render.gl.headless import headless_context
 from sparkloom_sim.exchange.formats import export
+from sparkloom_sim.exchange.godot.format import GodotScene
+from sparkloom_sim.exchange.job import Job
 from sparkloom_sim.presets import presets
 
 SIZE = (640, 360)
 BUSY = {"contrail": 150, "explosion": 40, "firework": 170, "fountain": 130, "grass": 100, "volcano": 120}
-# Their differences are among the listed losses: self-shading, and sorting between renderers.
-LOOSER = {"cloud": 8, "explosion": 4, "smoke": 4, "tornado": 4, "waterfall": 4}
+INTERLEAVED = ("explosion", "tornado")  # their renderers cover each other, which Godot cannot sort
 
 
 @pytest.fixture
@@ -52,15 +55,26 @@ def test_particles_are_where_ours_are(name, played):
     assert simulation.seek(47).count > 10
 
 
+def as_far_as_godot_goes(effect):
+    """Without bloom and shade, which are listed as losses and would hide other differences."""
+    for each in effect.nodes:
+        for name, value in {"bloom": None, "shadow": 0, "shadows": 0}.items():
+            effect = effect.with_param(each.id, name, value) if name in each.params else effect
+    return effect
+
+
 @pytest.mark.parametrize("name", presets())
 def test_a_preset_moves_and_looks_as_it_does_here(name, played, tmp_path, record_property):
-    effect = sl.load(presets()[name])
+    effect = as_far_as_godot_goes(sl.load(presets()[name]))
+    if any("left out" in loss.message for loss in GodotScene(Job(effect, Path("effect.tscn")), {}).losses()):
+        played(effect, [1], size=SIZE, fps=6)  # what is left of it must still run
+        return
     number = BUSY.get(name, 10 if effect.settings.loop else 60)
     frame, (seen,) = sl.Simulation(effect).seek(number), played(effect, [number // 10], size=SIZE, fps=6)
     record_property("pixels", apart := difference(drawn(frame), seen.picture, tmp_path))
-    # A graze on a mesh can go either way by a rounding error.
-    assert_alike(frame, seen.particles, strays=0.01)
-    assert apart < LOOSER.get(name, 2.5)
+    # Each bounce magnifies a rounding error, and a graze on a mesh can go either way by one.
+    assert_alike(frame, seen.particles, tolerance=3e-3, strays=0.01)
+    assert apart < (4 if name in INTERLEAVED else 2.5)
 
 
 def looks(folder):
@@ -185,7 +199,7 @@ def test_a_placed_effect_is_moved_and_delayed(played, tmp_path):
     sl.save(CASES["children"], inner := tmp_path / "inner.json")
     placing = {"position": keys([0, [0, 0, 0]], [1, [2, 1, 0]]), "rotation": [20, 0, 70], "scale": 1.5}
     effect = short([node("effect", "copy", file=str(inner), start=0.2, **placing)])
-    (seen,) = played(effect, [55])
+    (seen,) = played(effect, [11], fps=12)
     assert_alike(sl.Simulation(effect).seek(55), seen.particles)
 
 
@@ -210,6 +224,8 @@ def test_the_other_renderers_draw_the_same_particles(method, played, tmp_path):
     for name, value in solid.items():
         effect = effect.with_param("sprites", name, value)
     effect = effect.with_param("streaks", "intensity", 0)
-    (seen,) = played(effect, [50], size=SIZE, method=method)
-    ours, empty = (drawn(sl.Simulation(effect).seek(number)) for number in (50, 0))
+    effect = effect.with_node("picture", "picture", background="#000")  # Mobile has few bits for dark greys
+    (seen,) = played(effect, [25], size=SIZE, fps=30, method=method)
+    number = 44 if method == "gl_compatibility" else 50  # it starts its particles three frames later
+    ours, empty = (drawn(sl.Simulation(effect).seek(each)) for each in (number, 0))
     assert difference(ours, seen.picture, tmp_path) < 0.25 * difference(ours, empty)

@@ -12,6 +12,15 @@ vec3 to_linear(vec3 colour) {
 	return mix(pow((encoded + 0.055) / 1.055, vec3(2.4)), encoded / 12.92, lessThanEqual(encoded, vec3(0.04045)));
 }
 
+// The Compatibility renderer takes its colours in sRGB.
+vec3 for_godot(vec3 value) {
+#if CURRENT_RENDERER == RENDERER_COMPATIBILITY
+	return mix(1.055 * pow(max(value, vec3(0.0)), vec3(1.0 / 2.4)) - 0.055, value * 12.92, lessThanEqual(value, vec3(0.0031308)));
+#else
+	return value;
+#endif
+}
+
 // What a lamp gives a point in view space, and the way towards it.
 vec3 lamp_light(int lamp, mat4 effect_to_view, vec3 point, out vec3 direction) {
 	vec3 bulb = (effect_to_view * vec4(lamp_places[lamp].xyz, 1.0)).xyz;

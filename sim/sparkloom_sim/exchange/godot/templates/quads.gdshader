@@ -254,9 +254,9 @@ void fragment() {
 
 	vec4 result = paint * texel * coverage;
 #ifdef MULTIPLY
-	ALBEDO = 1.0 - max(result.a - result.rgb, vec3(0.0));
+	ALBEDO = for_godot(1.0 - max(result.a - result.rgb, vec3(0.0)));
 #else
-	ALBEDO = result.rgb;
+	ALBEDO = for_godot(result.rgb);
 	ALPHA = result.a;
 #endif
 }

@@ -8,5 +8,5 @@ uniform vec3 bottom;
 uniform vec3 top;
 
 void sky() {
-	COLOR = to_linear(mix(top, bottom, SCREEN_UV.y));
+	COLOR = for_godot(to_linear(mix(top, bottom, SCREEN_UV.y)));
 }

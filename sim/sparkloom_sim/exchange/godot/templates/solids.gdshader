@@ -109,5 +109,5 @@ void fragment() {
 		discard;
 	}
 #endif
-	ALBEDO = sum;
+	ALBEDO = for_godot(sum);
 }
