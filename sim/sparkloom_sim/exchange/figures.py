@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from sparkloom_sim.exchange.rowwise import rowwise
-from sparkloom_sim.expr.maths import atan2, cos_turns, exp, fraction, log, sin_turns
+from sparkloom_sim.expr.maths import cos_turns, exp, fraction, log, sign, sin_turns
 from sparkloom_sim.expr.trace import ONE, ZERO, Expr, choose, maximum, sqrt
 from sparkloom_sim.expr.vectors import Vec3, mix, select
 from sparkloom_sim.runtime.bands import bands_of, ramps
@@ -35,10 +35,10 @@ def linear(colours: NDArray[Any]) -> Floats:
     return rowwise(_linear, *colours.T[:3])
 
 
-def mesh_stretches(layer: Layer) -> Floats:
-    """What multiplies a mesh particle's size along each of its own axes. See solids.vert."""
+def mesh_stretches(layer: Layer, size: Floats | float = 1) -> Floats:
+    """A mesh particle's length along each of its own axes, for that size. See solids.vert."""
     chance = layer.particles.attribute("drawn.chance")
-    return rowwise(_stretched, *chance.T, *layer.params["scale"], layer.params["variety"])
+    return rowwise(_stretched, *chance.T, *layer.params["scale"], layer.params["variety"], size)
 
 
 def mesh_turns(layer: Layer) -> Turns:
@@ -65,7 +65,8 @@ def _linear(*channels: Expr) -> list[Expr]:
 def _stretched(*given: Expr) -> list[Expr]:
     chance, scale, variety = given[:3], given[3:6], given[6] * math.log(2)
     return [
-        size * exp(variety * (2 * fraction(luck * 131) - 1)) for luck, size in zip(chance, scale, strict=True)
+        given[7] * (side * exp(variety * (2 * fraction(luck * 131) - 1)))
+        for luck, side in zip(chance, scale, strict=True)
     ]
 
 
@@ -84,8 +85,17 @@ def _tumbled(degrees: Expr, *chance: Expr) -> _Turn:
 
 def _taking_y_to(x: Expr, y: Expr, z: Expr) -> _Turn:
     """It keeps X level. A zero direction is up."""
-    tilt = atan2(sqrt(x * x + z * z), y) / (2 * math.tau)
-    return _after(_spun(atan2(x, z) * math.degrees(1)), (sin_turns(tilt), ZERO, ZERO, cos_turns(tilt)))
+    (sin_yaw, cos_yaw), (sin_tilt, cos_tilt) = _halved(x, z), _halved(sqrt(x * x + z * z), y)
+    return cos_yaw * sin_tilt, sin_yaw * cos_tilt, -sin_yaw * sin_tilt, cos_yaw * cos_tilt
+
+
+def _halved(y: Expr, x: Expr) -> tuple[Expr, Expr]:
+    """The sine and cosine of half of atan2(y, x)."""
+    wide = sqrt(x * x + y * y) + abs(x)
+    tangent = abs(y) / maximum(wide, 1e-30)
+    larger = 1 / sqrt(1 + tangent * tangent)
+    smaller = tangent * larger
+    return choose(x < 0, larger, smaller) * sign(y), choose(x < 0, smaller, larger)
 
 
 def _after(second: _Turn, first: _Turn) -> _Turn:

@@ -75,7 +75,7 @@ class _Instances(_Particles):
     _prototypes: Prototypes
 
     def scales(self, layer: Layer) -> figures.Floats:
-        return layer.particles.size.clip(0)[:, None].repeat(3, axis=1)
+        return np.broadcast_to(layer.particles.size.clip(0), (3, len(layer.particles))).T
 
     def samples(self, layer: Layer) -> Samples:
         yield from super().samples(layer)
@@ -86,7 +86,7 @@ class _Instances(_Particles):
         yield shape.GetScalesAttr(), scales
         yield (
             shape.GetExtentAttr(),
-            bounds(particles.position, self._prototypes.radius * np.maximum.reduce(list(scales.T))),
+            bounds(particles.position, self._prototypes.radius * scales.max(axis=1)),
         )
 
 
@@ -102,7 +102,7 @@ class Meshes(_Instances):
         return f"its material has no {listed(lacking)}." if lacking else ""
 
     def scales(self, layer: Layer) -> figures.Floats:
-        return super().scales(layer) * figures.mesh_stretches(layer)
+        return figures.mesh_stretches(layer, layer.particles.size.clip(0))
 
     def samples(self, layer: Layer) -> Samples:
         yield from super().samples(layer)

@@ -4,11 +4,11 @@ from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
-from pxr import UsdGeom
+from pxr import Sdf, UsdGeom
 
 from sparkloom_sim.exchange.figures import linear
 from sparkloom_sim.exchange.rowwise import rowwise
-from sparkloom_sim.exchange.usd.prims import Finish, bind_material, define, set_array
+from sparkloom_sim.exchange.usd.prims import Finish, Types, bind_material, define, set_array
 from sparkloom_sim.expr.trace import ZERO, Expr, clamp, floor
 from sparkloom_sim.geometry.models import Vertices
 
@@ -39,10 +39,12 @@ class Prototypes:
 
     def nearest(self, colours: NDArray[np.float32]) -> NDArray[np.int32]:
         cells = rowwise(_cell, *colours.T)[:, 0].astype(np.intp)
-        new = np.flatnonzero(self._chosen[cells] < 0)
+        chosen = self._chosen.take(cells)
+        new = np.flatnonzero(chosen < 0)
         for row in new[np.unique(cells[new], return_index=True)[1]]:
             self._chosen[cells[row]] = self._choose(colours[row])
-        return self._chosen[cells]
+        chosen[new] = self._chosen[cells[new]]
+        return chosen
 
     def _choose(self, colour: NDArray[np.float32]) -> int:
         """The more shades there are, the more a new one must differ, so there are a few hundred at most."""
@@ -50,11 +52,18 @@ class Prototypes:
         if count and gaps.min() <= max(3, count / 12) / 255:
             return int(gaps.argmin())
         name = f"{self._instancer.GetPrim().GetName()}_{count:03}"
-        mesh = define(UsdGeom.Mesh, self._stage, self._scope, name)
-        mesh.GetPrim().GetReferences().AddInternalReference(self._model.GetPath())
-        set_array(mesh.CreateDisplayColorPrimvar("constant").GetAttr(), linear(colour[None]))
-        set_array(mesh.CreateDisplayOpacityPrimvar("constant").GetAttr(), colour[3:])
-        self._instancer.GetPrototypesRel().AddTarget(mesh.GetPath())
+        file = self._stage.GetRootLayer()
+        with Sdf.ChangeBlock():  # the stage then takes it in once, and not for each part
+            mesh = Sdf.PrimSpec(file.GetPrimAtPath(self._scope), name, Sdf.SpecifierDef, "Mesh")
+            mesh.referenceList.Prepend(Sdf.Reference(primPath=self._model.GetPath()))
+            for primvar, type, value in (
+                ("displayColor", Types.Color3fArray, tuple(linear(colour[None])[0].tolist())),
+                ("displayOpacity", Types.FloatArray, float(colour[3])),
+            ):
+                attribute = Sdf.AttributeSpec(mesh, f"primvars:{primvar}", type)
+                attribute.default = type.type.pythonClass([value])
+                attribute.SetInfo("interpolation", "constant")
+        self._instancer.GetPrototypesRel().AddTarget(mesh.path)
         self._shades = np.vstack([self._shades, colour])
         return count
 
