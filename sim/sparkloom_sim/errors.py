@@ -30,7 +30,7 @@ class Diagnostic:
     """A problem with one node or, where that is "", with the whole. The rest of the effect still runs."""
 
     node: str
-    severity: Literal["error", "warning"]
+    severity: Literal["error", "warning", "note"]  # only an export gives notes, and nothing is wrong
     message: str
 
     def __str__(self) -> str:

@@ -139,16 +139,19 @@ def test_the_preview_plays_over_black_white_and_a_checker(user, blend, alpha, ov
 
 
 @pytest.mark.parametrize("alpha", ["straight", "premultiplied"])
-def test_any_pixel_is_composited_in_linear_light(alpha):
+@pytest.mark.parametrize("blending", ["linear", "srgb"])
+def test_any_pixel_is_composited_as_the_effect_blends(alpha, blending):
     pixels = np.random.default_rng(1).integers(0, 256, (12, 24, 4), np.uint8)
     stored, grey = pixels / 255, np.repeat([40 / 255, 200 / 255], 12)[:, None]
 
     def decoded(value):
+        if blending == "srgb":
+            return value
         return np.where(value < 0.04045, value / 12.92, ((value + 0.055) / 1.055) ** 2.4)
 
     cover = stored[..., 3:]
     light = decoded(stored[..., :3]) * (cover if alpha == "straight" else 1) + decoded(grey) * (1 - cover)
-    shown = Slide.of(pixels, alpha, QSize(99, 99)).over((40, 200), (24, 12))
+    shown = Slide.of(pixels, alpha, QSize(99, 99), blending).over((40, 200), (24, 12))
     found = np.array(shown.constBits()).reshape(12, 24, 4)[..., :3]
     assert decoded(found / 255) == pytest.approx(light.clip(0, 1), abs=0.005)
 

@@ -101,14 +101,16 @@ def test_a_bad_import_names_the_key_and_leaves_the_open_effect(user, tmp_path):
     assert user.effect == before
 
 
-def test_an_embedded_texture_survives_a_crash(user, tmp_path, cache):
+def test_an_embedded_texture_survives_a_crash_and_an_emptied_cache(user, tmp_path, cache):
     source = red_plist(tmp_path)
     user.window.files.open(source)
     user.window.recovery.save_now()
     draft = user.window.recovery.draft.path
     user.wait_until(draft.exists)
     shutil.copy(draft, profile.folder() / "drafts" / "abandoned.json")
+    shutil.copytree(draft.with_suffix(".files"), draft.with_name("abandoned.files"))
     source.unlink()
+    shutil.rmtree(cache)
     user.start_with(small_fountain())
     user.window.recovery.offer_abandoned()
     user.click(user.window.notices.shown["recovery"].buttons["Recover"])
@@ -116,6 +118,8 @@ def test_an_embedded_texture_survives_a_crash(user, tmp_path, cache):
     user.through_dialogs(lambda: user.press("Ctrl+S"), "kept.json")
     shutil.rmtree(cache)
     assert_has_its_own_red_texture(tmp_path / "kept.json")
+    user.window.recovery.save_now()
+    user.wait_until(lambda: not list(draft.parent.glob("*.files")))
 
 
 def test_the_editor_starts_on_a_file_to_import(tmp_path):

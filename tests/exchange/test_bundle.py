@@ -1,7 +1,9 @@
 """A zip of an effect with its files."""
 
 import json
+import os
 import shutil
+import time
 import zipfile
 from pathlib import Path
 
@@ -66,6 +68,7 @@ def test_a_bundle_lists_its_files_and_works_without_them(tmp_path, rich):
     before, files = seen(rich), {path for path in (tmp_path / "work").rglob("*") if path.is_file()}
     notes = sl.export(rich, tmp_path / "a.zip").warnings
     assert {Path(note.message.removeprefix("the bundle takes in ")) for note in notes} == files
+    assert {note.severity for note in notes} == {"note"}
     shutil.rmtree(tmp_path / "work")
     assert seen(sl.load(tmp_path / "a.zip")) == before
     with zipfile.ZipFile(tmp_path / "a.zip") as archive:
@@ -100,6 +103,20 @@ def test_saving_never_puts_json_over_a_zip(tmp_path):
     with pytest.raises(sl.EffectError, match="export it"):
         sl.save(sl.load(path), path)
     assert path.read_bytes() == before
+
+
+def test_what_was_not_used_for_a_month_leaves_the_cache(tmp_path, rich, cache):
+    for name in ("old", "recent", "reopened"):
+        sl.export(rich, tmp_path / f"{name}.zip")
+    for name, days in {"recent": 29, "reopened": 29, "old": 31}.items():
+        sl.load(tmp_path / f"{name}.zip")
+        (folder,) = cache.glob(f"{name}-*")
+        os.utime(folder, (time.time() - days * 86_400,) * 2)
+    sl.load(tmp_path / "reopened.zip")
+    ages = {
+        path.name.split("-")[0]: (time.time() - path.stat().st_mtime) // 86_400 for path in cache.iterdir()
+    }
+    assert ages == {"recent": 29, "reopened": 0}
 
 
 def test_a_changed_cache_is_put_right(tmp_path, rich):

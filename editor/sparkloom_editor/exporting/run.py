@@ -131,7 +131,7 @@ class Run(QObject):
             self._become(State.ASKING, f"{_listed(paths)} already {ending}")
 
     def _finish(self, exported: Exported, size: str, written: Period) -> None:
-        self.warnings = list(dict.fromkeys(exported.warnings))
+        self.warnings = [each for each in dict.fromkeys(exported.warnings) if each.severity != "note"]
         self.memory.note(self.request, written)
         count = len(self.warnings)
         remark = f", with {count} warning{'s' * (count > 1)}" * bool(count)

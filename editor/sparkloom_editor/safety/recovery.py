@@ -1,6 +1,7 @@
 """A copy of unsaved work, kept on disk for as long as it is unsaved, and offered after a crash."""
 
 import os
+import shutil
 import uuid
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
@@ -15,15 +16,21 @@ from sparkloom_editor import profile
 from sparkloom_editor.document import Document
 from sparkloom_editor.files import Files
 from sparkloom_editor.ui.notices import Notices
+from sparkloom_sim.document.unpacking import copy_back, copy_out
+from sparkloom_sim.files import Drafts
 
 DELAY_MS = 2000
 
 
 class Draft:
-    """An effect file in the profile, a note of where it belongs, and a lock that its editor holds."""
+    """An effect file in the profile, a note of where it belongs, and a lock that its editor holds.
+
+    It has its own copy of the files that are only in the cache, such as an import's texture.
+    """
 
     def __init__(self, path: Path) -> None:
         self.path, self._origin = path, path.with_suffix(".origin")
+        self._cached = path.with_suffix(".files")
         self.lock = QLockFile(str(path.with_suffix(".lock")))
         self.lock.setStaleLockTime(0)  # stale only once its process is gone
 
@@ -32,7 +39,13 @@ class Draft:
         if not self.lock.isLocked():
             self.lock.tryLock(0)
         self._origin.write_bytes(os.fsencode(origin))
+        with Drafts() as files:
+            copy_out(effect.files, self._cached, files)
         sl.save(effect, self.path, copy_bundled=False)
+
+    def read(self) -> sl.Effect:
+        copy_back(self._cached)
+        return replace(sl.load(self.path), folder=self.origin().parent)
 
     def origin(self) -> Path:
         """The effect's own file, or only a name if it never had one."""
@@ -42,6 +55,7 @@ class Draft:
         if self.lock.isLocked():
             self.path.unlink(missing_ok=True)
             self._origin.unlink(missing_ok=True)
+            shutil.rmtree(self._cached, ignore_errors=True)
             self.lock.unlock()
 
 
@@ -99,14 +113,13 @@ class Recovery(QObject):
             )
 
     def _recover(self, draft: Draft) -> None:
-        origin = draft.origin()
         try:
-            effect = replace(sl.load(draft.path), folder=origin.parent)
-        except sl.EffectError as error:
+            effect = draft.read()
+        except (OSError, sl.EffectError) as error:
             self._notices.post("recovery", str(error), {"Discard": partial(self._drop, draft)})
             return
         if self._files.may_discard():
-            self._files.adopt_unsaved(effect, origin)
+            self._files.adopt_unsaved(effect, draft.origin())
             self._writer.submit(self.draft.remove)
             self.draft = draft  # it stays on disk until the work is saved
             self._abandoned.remove(draft)

@@ -43,7 +43,7 @@ SLIDER = themed("#454b5a", "#bcc5d6")
 CACHED = themed("#4f9d7e", "#2f8a66")
 MUTED = QColor("#5f636c")
 ON_BADGE = QColor("#ffffff")
-SEVERITIES = {"error": themed("#ff7b7b", "#bd1f1f"), "warning": themed("#eccb62", "#7d5c00")}
+SEVERITIES = {"error": themed("#ff7b7b", "#bd1f1f"), "warning": themed("#eccb62", "#7d5c00"), "note": DIM}
 AXES = (themed("#f08080", "#b92d2d"), themed("#8fd17f", "#27721a"), themed("#7fb0f5", "#1f5bbf"))
 WIRES = {
     Wire.PARTICLES: themed("#6cb8f0", "#1c6fb8"),
@@ -82,7 +82,7 @@ _TINTS = {
     family: themed(each.colour.lighter(170).name(), each.colour.name()) for family, each in _BADGES.items()
 }
 PLAIN_BADGE = Badge(QColor("#566075"), "tune-variant")
-SEVERITY_ICONS = {"error": "alert-octagon", "warning": "alert"}
+SEVERITY_ICONS = {"error": "alert-octagon", "warning": "alert", "note": "information-outline"}
 
 
 def badge(family: Family | None) -> Badge:

@@ -5,8 +5,11 @@ import lzma
 import os
 import re
 import shutil
+import time
 import zipfile
 import zlib
+from collections.abc import Iterable
+from contextlib import suppress
 from pathlib import Path, PurePosixPath
 
 from sparkloom_sim.cache import cache_folder
@@ -15,6 +18,7 @@ from sparkloom_sim.files import Drafts, replacing
 
 SUFFIX = ".zip"
 MOST_BYTES, MOST_FILES = 2 * 2**30, 10_000  # once unpacked
+KEPT_DAYS = 30  # since it was last used
 
 
 def is_bundle(path: Path) -> bool:
@@ -23,6 +27,16 @@ def is_bundle(path: Path) -> bool:
 
 def cache() -> Path:
     return cache_folder("bundles")
+
+
+def keep_fresh(folder: Path) -> None:
+    """Marks one of the cache's folders as in use, and removes those that nobody has used for long."""
+    with suppress(OSError):
+        os.utime(folder)
+    with suppress(OSError):
+        for other in cache().iterdir():
+            if other != folder and time.time() - other.stat().st_mtime > KEPT_DAYS * 86_400:
+                shutil.rmtree(other, ignore_errors=True)
 
 
 def check_size(sizes: list[int]) -> None:
@@ -46,6 +60,7 @@ def unpack(path: Path) -> list[Path]:
                 for inner, member in members.items()
                 if not member.filename.endswith(("/", "\\")) and "__MACOSX" not in inner.parts
             }
+            keep_fresh(folder)
             for target, member in files.items():
                 if not _matches(target, member):
                     _extract(archive, member, target)
@@ -88,10 +103,24 @@ def copy_out(paths: list[str], folder: Path, files: Drafts) -> dict[str, str]:
     if not paths or folder.is_relative_to(root):
         return {}
     inner = {path: Path(path).relative_to(root) for path in paths if root in Path(path).parent.parents}
-    for bundle in {path.parts[0] for path in inner.values()}:
-        for source in (root / bundle).rglob("*"):
-            target = folder / source.relative_to(root)
+    bundles = {path.parts[0] for path in inner.values()}
+    _copy_missing(bundles, root, folder, files)
+    for bundle in bundles:
+        with suppress(OSError):
+            os.utime(root / bundle)
+    return {path: os.fspath(folder / place) for path, place in inner.items()}
+
+
+def copy_back(folder: Path) -> None:
+    """Returns to the cache whatever it has lost of what `copy_out` put in a folder of its own."""
+    with Drafts() as files:
+        _copy_missing([bundle.name for bundle in folder.glob("*")], folder, cache(), files)
+
+
+def _copy_missing(bundles: Iterable[str], origin: Path, destination: Path, files: Drafts) -> None:
+    for bundle in bundles:
+        for source in (origin / bundle).rglob("*"):
+            target = destination / source.relative_to(origin)
             if source.is_file() and not target.exists():
                 target.parent.mkdir(parents=True, exist_ok=True)
                 shutil.copyfile(source, files.draft(target))
-    return {path: os.fspath(folder / place) for path, place in inner.items()}

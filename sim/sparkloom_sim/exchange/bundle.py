@@ -1,10 +1,8 @@
 """An effect and every file that it needs, in one zip. `document.unpacking` opens it."""
 
-import json
 import os
 import re
 import shutil
-import struct
 import zipfile
 from collections.abc import Iterator
 from functools import cached_property
@@ -19,6 +17,7 @@ from sparkloom_sim.errors import Diagnostic, EffectError
 from sparkloom_sim.exchange.drawn import loss
 from sparkloom_sim.exchange.format import Format
 from sparkloom_sim.files import Drafts
+from sparkloom_sim.geometry import gltf
 from sparkloom_sim.geometry.assets import IMAGE_SUFFIXES, MESH_SUFFIXES, load_image, load_mesh
 
 _ROOT = Path(os.path.abspath("/"))  # noqa: PTH100 (stands for the top of the zip, in paths)
@@ -87,7 +86,7 @@ class _Contents:
             raise EffectError(f"'{source}' does not exist.")
         if ".json" in suffixes:
             self._waiting.append((load(source), place, f"{node}/"))
-            self.notes.append(loss(node, f"the bundle takes in {source}"))
+            self.notes.append(_taken_in(node, source))
             return
         if suffixes in (MESH_SUFFIXES, IMAGE_SUFFIXES):
             (load_mesh if suffixes == MESH_SUFFIXES else load_image)(str(source))
@@ -99,7 +98,7 @@ class _Contents:
     def _add_references(self, source: Path, folder: Path, place: PurePosixPath, node: str) -> None:
         for name in _references(source):
             other = Path(os.path.normpath(source.parent / name.replace("\\", "/")))
-            if not os.path.isfile(other):  # noqa: PTH113
+            if other.anchor != source.anchor or not os.path.isfile(other):  # noqa: PTH113 (a share is not looked at)
                 continue  # real meshes often name materials that never came with them
             is_within = other.is_relative_to(folder) and other.resolve().is_relative_to(folder.resolve())
             if not is_within or other.suffix.lower() not in _REFERRED:
@@ -111,7 +110,7 @@ class _Contents:
 
     def _take(self, source: Path, place: PurePosixPath, node: str) -> None:
         self.members[str(place)] = source
-        self.notes.append(loss(node, f"the bundle takes in {source}"))
+        self.notes.append(_taken_in(node, source))
 
     def _free_place(self, source: Path) -> PurePosixPath:
         """A name that every system allows. A mesh that may name other files gets a folder for them."""
@@ -122,6 +121,10 @@ class _Contents:
         return PurePosixPath("assets", *[stem] * (suffix.lower() in _REFERRING), stem + suffix)
 
 
+def _taken_in(node: str, source: Path) -> Diagnostic:
+    return Diagnostic(node, "note", f"the bundle takes in {source}")
+
+
 def _references(path: Path) -> Iterator[str]:
     """The names in a file that may be other files."""
     match path.suffix.lower():
@@ -130,10 +133,7 @@ def _references(path: Path) -> Iterator[str]:
             for rest in re.findall(statement, path.read_text("utf-8-sig", "replace")):
                 yield from (rest, *rest.split())  # one name with spaces, several names, or options and a name
         case ".gltf" | ".glb":
-            content = path.read_bytes()
-            if content.startswith(b"glTF"):
-                content = content[20 : 20 + struct.unpack_from("<I", content, 12)[0]]
-            scene = json.loads(content)
+            scene, _ = gltf.read(path)
             for item in (*scene.get("buffers", ()), *scene.get("images", ())):
                 if not (uri := item.get("uri", "data:")).startswith("data:"):
                     yield from (uri, unquote(uri))

@@ -17,11 +17,12 @@ from pathlib import Path, PureWindowsPath
 from typing import TYPE_CHECKING, NamedTuple
 from urllib.parse import unquote
 
-from sparkloom_sim.document.unpacking import cache
+from sparkloom_sim.document.unpacking import cache, keep_fresh
 from sparkloom_sim.errors import EffectError
 from sparkloom_sim.exchange.importing.section import Section
 from sparkloom_sim.files import replacing
-from sparkloom_sim.geometry.assets import MOST_IMAGE_PIXELS, as_rgba
+from sparkloom_sim.geometry.assets import MOST_IMAGE_PIXELS
+from sparkloom_sim.geometry.image_files import IMAGE_FORMATS, as_rgba
 
 if TYPE_CHECKING:
     from PIL.Image import Image
@@ -30,7 +31,6 @@ MOST_TILES, MOST_COLUMNS = 256, 64
 MOST_BYTES = 80 * 2**20  # an uncompressed TIFF of the largest size fits
 MOST_PIXELS = 4 * MOST_IMAGE_PIXELS**2  # of all of one effect's images
 ASSUMED_WIDTH = 64
-_FORMATS = ("PNG", "JPEG", "WEBP", "TIFF", "BMP", "GIF", "TGA")
 
 
 class Texture(NamedTuple):
@@ -170,7 +170,7 @@ class Textures:
         try:
             with (
                 warnings.catch_warnings(action="ignore"),
-                Image.open(io.BytesIO(content), formats=_FORMATS) as image,
+                Image.open(io.BytesIO(content), formats=IMAGE_FORMATS) as image,
             ):
                 self._pixels += image.width * image.height
                 if max(image.size) > MOST_IMAGE_PIXELS or self._pixels > MOST_PIXELS:
@@ -210,6 +210,7 @@ class Textures:
         digest = hashlib.sha256(repr(image.size).encode() + image.tobytes()).hexdigest()[:8]
         effect, stem = (re.sub(r"[^\w-]+", "_", each)[:40] for each in (self._source.stem, stem or "texture"))
         path = cache() / f"{effect}-{digest}" / f"{stem}.png"
+        keep_fresh(path.parent)
         try:
             path.parent.mkdir(parents=True, exist_ok=True)
             with replacing(path) as stream:
