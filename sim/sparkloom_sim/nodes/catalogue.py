@@ -12,6 +12,7 @@ ENTRY_POINT_GROUP = "sparkloom.nodes"
 _BUILT_IN = (
     "emitter",
     "structures",
+    "rigid",
     "pins",
     "springs",
     "forces",
@@ -19,6 +20,8 @@ _BUILT_IN = (
     "gravitation",
     "fluid",
     "contacts",
+    "flocks",
+    "crowds",
     "colliders",
     "life",
     "attributes",
