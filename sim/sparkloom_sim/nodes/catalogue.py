@@ -20,8 +20,6 @@ _BUILT_IN = (
     "gravitation",
     "fluid",
     "contacts",
-    "flocks",
-    "crowds",
     "colliders",
     "life",
     "attributes",
