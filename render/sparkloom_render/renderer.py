@@ -1,5 +1,6 @@
 """The order of the passes, for the viewport and for files alike."""
 
+import math
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from dataclasses import replace
@@ -35,6 +36,7 @@ class Renderer:
         self._picture = Picture()
         self._picker = Picker()
         self._image, self._linear_image = Target(BYTES), Target(LIGHT)
+        self._blurred = Target(BYTES)
         self._no_vertices = int(GL.glGenVertexArrays(1))  # the core profile draws nothing without one
         GL.glBindVertexArray(0)
 
@@ -50,10 +52,12 @@ class Renderer:
         alpha: Alpha | None = None,
         mode: Mode = "picture",
         share: float = 1.0,
+        sharpness: float = 1.0,
     ) -> None:
         """Fills `framebuffer` with the picture in sRGB, opaque unless `alpha` says how to store coverage.
 
         A `share` below 1 draws only that part of the particles: the same ones in every frame.
+        A `sharpness` below 1 draws at that part of the width and height, and stretches the result.
         """
         if min(size) < 1:
             return
@@ -62,8 +66,14 @@ class Renderer:
             shown = self._stage(view, size, "OVERDRAW" if mode == "overdraw" else "DRAWING")
             if mode == "velocity":  # its colours are data, which bloom and exposure would falsify
                 shown = replace(shown, picture=default_params("picture"))
-            stage = self._draw_light(shown, background=alpha is None, grid=grid)
-            self._picture.develop(stage, framebuffer, alpha)
+            drawn = math.ceil(size[0] * sharpness), math.ceil(size[1] * sharpness)
+            stage = self._draw_light(replace(shown, size=drawn), background=alpha is None, grid=grid)
+            if drawn == size:
+                self._picture.develop(stage, framebuffer, alpha)
+            else:
+                self._blurred.bind(drawn)
+                self._picture.develop(stage, self._blurred.framebuffer, alpha)
+                self._blurred.copy_to(framebuffer, size)
             if frame is not None and highlight is not None:
                 GL.glEnable(GL.GL_BLEND)
                 draw_ring(shown, frame, highlight)
@@ -136,6 +146,7 @@ class Renderer:
             self._picker,
             self._image,
             self._linear_image,
+            self._blurred,
         ):
             owner.release()
         GL.glDeleteVertexArrays(1, [self._no_vertices])

@@ -9,6 +9,7 @@ from PySide6.QtCore import QPoint
 import sparkloom_sim as sl
 from editor.driver import chain
 from editor.test_why import card_lines, is_inked
+from sparkloom_editor.viewport import hurry
 from sparkloom_render import Pick
 from sparkloom_sim.solvers import compiling
 
@@ -66,6 +67,25 @@ def test_cloth_and_rope_have_outlines_and_handles(user):
     user.click(user.window.viewport, user.pixel((-2.2, 1, 0)))
     user.pull("Set Span", (0, -0.5, 0), (-1, 1, 0))
     assert user.param("rope", "span") == pytest.approx((2, -0.5, 0), abs=0.06)
+
+
+def test_a_goal_is_dragged_like_a_position(user):
+    effect = seen(("birds", "emitter", {"rate": 0}), ("flock", "flock", {"goal": [1, 2, 0]}))
+    user.start_with(effect)
+    user.click(user.window.viewport, user.pixel((1, 2, 0)))
+    user.pull("Move along X", (0.5, 0, 0), (1, 2, 0))
+    assert user.param("flock", "goal") == pytest.approx((1.5, 2, 0), abs=0.05)
+
+
+def test_slow_surfaces_play_at_a_lower_resolution_and_sharpen_at_rest(user, monkeypatch):
+    monkeypatch.setattr(hurry, "BUDGET", 0)
+    user.start_with(seen(("cloth", "cloth", {"resolution": 3}), ("skin", "surface", {})))
+    caption = user.window.viewport.caption
+    user.press("Space")
+    user.wait_until(lambda: caption.text() == "Drawn at 50% size while moving")
+    assert is_drawn(user, (0.9, 2.6, 0)) and not is_drawn(user, (1.1, 2.6, 0))
+    user.press("Space")
+    user.wait_until(lambda: not caption.text())
 
 
 def test_a_click_between_particles_picks_the_cloth_and_not_the_wall_behind(user):

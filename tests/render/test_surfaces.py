@@ -136,6 +136,14 @@ def test_strands_of_no_length_or_that_double_back_spoil_nothing(renderer, monkey
     assert exposed[..., :3].max() < 3 and renderer.pick(frame, FLAT, SIZE, 130, 90).id in (4, 5, 6)
 
 
+def test_a_hurried_picture_is_softer_but_in_the_same_place(renderer, monkeypatch):
+    frame = staged([handmade(monkeypatch, sheet(), shift=[2, 1, 0]), node("surface", glow=1)], UNLIT)
+    sharp, soft = (light(renderer, frame, FLAT, sharpness=sharpness) for sharpness in (1, 0.5))
+    assert extent(soft, 0.2) == pytest.approx(extent(sharp, 0.2), abs=1)
+    soft_edge, sharp_edge = (np.count_nonzero((seen > 0) & (seen < 1)) for seen in (soft, sharp))
+    assert soft_edge > 1.5 * sharp_edge
+
+
 def test_the_debug_views_count_skins_and_replace_them(renderer, monkeypatch):
     frame = staged([handmade(monkeypatch, sheet(), velocity=[10, 0, 0]), node("surface")])
     assert renderer.image(frame, FLAT, SIZE, mode="overdraw")[90, 93, :3].tolist() == [0, 0, 255]

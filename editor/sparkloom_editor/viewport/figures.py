@@ -1,4 +1,4 @@
-"""How a node looks in the viewport. Any node with a `position` has a figure, made from its parameters."""
+"""How a node looks in the viewport. Any node with a place has a figure, made from its parameters."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass
@@ -15,6 +15,7 @@ from sparkloom_render.view import axes_along
 from sparkloom_sim.params import Asset, Number, Param, Vector
 from sparkloom_sim.runtime.placement import rotation_matrix
 
+ANCHORS = ("position", "goal")  # the first that a node has is its place
 POINTERS = ("normal", "axis", "direction")  # vectors that turn a node which has no `rotation`
 VECTORS, NUMBERS = {"position", "rotation", "scale", *POINTERS}, {"scale", "spread", "fov"}
 AIM_LENGTH = 0.6  # metres
@@ -52,11 +53,19 @@ class Figure:
             if is_spatial(param) and stored[name] is not None
         }
         values = {name: each if len(each) > 1 else float(each[0]) for name, each in channels.items()}
-        return Figure(node, params, wired, values, mesh) if "position" in values else None
+        return (
+            Figure(node, params, wired, values, mesh)
+            if any(np.ndim(values.get(name, 0)) for name in ANCHORS)
+            else None
+        )
+
+    @property
+    def anchor(self) -> str:
+        return next(name for name in ANCHORS if np.ndim(self.values.get(name, 0)))
 
     @property
     def position(self) -> Floats:
-        return np.asarray(self.values["position"])
+        return np.asarray(self.values[self.anchor])
 
     @property
     def shape(self) -> str:

@@ -14,7 +14,7 @@ from sparkloom_editor.preview.player import Player
 from sparkloom_editor.preview.worker import Result
 from sparkloom_editor.ui.ticks import round_step
 from sparkloom_editor.ui.widgets import command
-from sparkloom_editor.viewport.figures import Figure, is_spatial
+from sparkloom_editor.viewport.figures import ANCHORS, Figure, is_spatial
 from sparkloom_editor.viewport.handles import Handle, handles_for
 from sparkloom_editor.viewport.lens import Floats, Lens
 from sparkloom_editor.viewport.navigator import Navigator
@@ -133,7 +133,9 @@ class Guides(QObject):
         return self._handles
 
     def _placed_nodes(self) -> list[sl.Node]:
-        return [node for node in self._document.graph.nodes if node.declaration and "position" in node.params]
+        return [
+            node for node in self._document.graph.nodes if node.declaration and node.params.keys() & ANCHORS
+        ]
 
     def _make(self, node: sl.Node) -> tuple[object, Figure | None]:
         """Keeps the last figure unless something that it was made from has changed."""

@@ -97,15 +97,15 @@ def _travel(
 
 
 def _move_gizmo(figures: Sequence[Figure], lens: Lens) -> Iterator[Handle]:
-    if not (movable := [figure for figure in figures if figure.can_set("position")]):
+    if not (movable := [figure for figure in figures if figure.can_set(figure.anchor)]):
         return
     origin = np.mean([figure.position for figure in movable], axis=0)
 
     def drag(free: Floats, start: Floats, now: Floats, snapping: bool) -> Outcome | None:
         if (shift := _travel(lens, origin, free, start, now, snapping)) is None:
             return None
-        values = {(figure, "position"): figure.position + shift for figure in movable}
-        return Outcome(values, _spelled("position", origin + shift, " m"))
+        values = {(figure, figure.anchor): figure.position + shift for figure in movable}
+        return Outcome(values, _spelled(movable[0].anchor, origin + shift, " m"))
 
     for index, pixels in _arms(origin, WORLD, lens):
         yield Handle(f"Move along {'XYZ'[index]}", "arrow", index, pixels, partial(drag, WORLD[[index]]))
@@ -227,7 +227,7 @@ def _shape_handles(figure: Figure, lens: Lens) -> Iterator[Handle]:
             yield Handle(f"Set {name}", "dot", None, pixel[None], drag)
 
     for name, value in figure.values.items():
-        if name == "position" or figure.params[name].unit != "m" or not figure.can_set(name):
+        if name == figure.anchor or figure.params[name].unit != "m" or not figure.can_set(name):
             continue
         if name == "extent":
             for index in (0, 1, 2) if figure.shape == "box" else (0, 2):

@@ -23,7 +23,7 @@ from sparkloom_editor.viewport.lens import Floats
 from sparkloom_editor.viewport.navigator import Navigator
 from sparkloom_editor.viewport.notice import ViewportNotice
 from sparkloom_editor.viewport.overlay import Overlay
-from sparkloom_editor.viewport.pointer import Pointer
+from sparkloom_editor.viewport.pointer import JOINED, Pointer
 from sparkloom_editor.why.card import ParticleCard
 from sparkloom_render import GraphicsError, Mode, Pick, Renderer, Size, View, fit_view
 from sparkloom_render.gl import GL
@@ -54,7 +54,7 @@ class Viewport(QOpenGLWidget):
         self._source: sl.Frame | None = None
         self._mode: Mode = "picture"
         self._hurry = Hurry(self)
-        self._share = 1.0
+        self._share = self._sharpness = 1.0
         self.setMinimumSize(320, 200)
         self.setMouseTracking(True)
         self.setFocusPolicy(Qt.FocusPolicy.ClickFocus)
@@ -154,7 +154,7 @@ class Viewport(QOpenGLWidget):
         self.update()
 
     def _fill_in(self) -> None:
-        if self._share < 1 and not self._player.is_playing:
+        if min(self._share, self._sharpness) < 1 and not self._player.is_playing:
             self.update()
 
     def _mode_action(self, mode: Mode) -> QAction:
@@ -220,6 +220,8 @@ class Viewport(QOpenGLWidget):
         target, grid = self.defaultFramebufferObject(), self.guides.grid_action.isChecked()
         count = 0 if self.frame is None else self.frame.count
         self._share = self._hurry.share(count, is_playing=self._player.is_playing)
+        has_surfaces = self.frame is not None and any(layer.type in JOINED for layer in self.frame.layers)
+        self._sharpness = self._hurry.sharpness(is_playing=self._player.is_playing) if has_surfaces else 1.0
         start = time.perf_counter()
         try:
             self._renderer.draw(
@@ -231,6 +233,7 @@ class Viewport(QOpenGLWidget):
                 highlight=self._player.pick,
                 mode=self._mode,
                 share=self._share,
+                sharpness=self._sharpness,
             )
             self._renderer.finish()
             self._has_drawn = True
@@ -241,12 +244,16 @@ class Viewport(QOpenGLWidget):
             else:
                 self.notice.report_graphics_failure(_described(error))
             return
-        self._hurry.note_drawing(count * self._share, self._renderer.triangles, time.perf_counter() - start)
+        seconds = time.perf_counter() - start
+        self._hurry.note_drawing(count * self._share, self._renderer.triangles, seconds)
+        if has_surfaces:
+            self._hurry.note_surfaces(self._sharpness, seconds)
         self._explain()
 
     def _explain(self) -> None:
         subset = f"Showing 1 particle in {1 / self._share:,.0f} while moving" if self._share < 1 else ""
-        self.caption.setText("\n".join(filter(None, [MODES[self._mode][1], subset])))
+        blur = f"Drawn at {self._sharpness:.0%} size while moving" if self._sharpness < 1 else ""
+        self.caption.setText("\n".join(filter(None, [MODES[self._mode][1], subset, blur])))
         self._caption_card.setVisible(bool(self.caption.text()))
 
     def release(self) -> None:

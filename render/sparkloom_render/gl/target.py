@@ -60,6 +60,13 @@ class Target:
         GL.glReadPixels(0, 0, width, height, layout, component, pixels)
         return pixels[::-1]
 
+    def copy_to(self, framebuffer: int, size: tuple[int, int]) -> None:
+        """Stretches the first texture over a framebuffer, and sends drawing there."""
+        GL.glBindFramebuffer(GL.GL_READ_FRAMEBUFFER, self.framebuffer)
+        GL.glBindFramebuffer(GL.GL_DRAW_FRAMEBUFFER, framebuffer)
+        GL.glBlitFramebuffer(0, 0, *self.size, 0, 0, *size, GL.GL_COLOR_BUFFER_BIT, GL.GL_LINEAR)
+        GL.glViewport(0, 0, *size)
+
     def release(self) -> None:
         GL.glDeleteFramebuffers(1, [self.framebuffer])
         for texture in self.textures:
