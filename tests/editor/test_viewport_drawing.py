@@ -130,7 +130,7 @@ def test_the_picture_comes_back_when_the_context_has_dropped_what_it_held(user):
     viewport = user.window.viewport
     before = pixels(viewport)
     viewport.makeCurrent()
-    for name in filter(GL.glIsProgram, range(1, 200)):
-        GL.glDeleteProgram(name)
+    for program in viewport._renderer._programs._built.values():  # not Qt's, which would crash without them
+        GL.glDeleteProgram(program.name)
     assert (pixels(viewport) == before).all()
     assert not viewport.notice.isVisible()
