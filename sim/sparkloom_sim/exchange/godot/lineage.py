@@ -89,7 +89,7 @@ def _stored(stream: Stream) -> Particle:
 
 def _look(stream: Stream, particle: Particle, renderer: str) -> dict[str, Expr]:
     """Its names are those of the fields of Look, in process.gdshader."""
-    seen = stream.modified(stream.aged(particle, SHORTFALL), renderer)
+    seen = stream.seen_by_renderers(stream.aged(particle, SHORTFALL))[renderer]
     node = next(each for each in stream.each(Emissive, seen) if each.id == renderer)
     extras = node.extras()
     values: dict[str, Value] = {
