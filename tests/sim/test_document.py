@@ -123,7 +123,7 @@ def test_a_bad_file_is_refused_with_its_place(path, damage, message):
 @pytest.mark.parametrize(
     ("text", "message"),
     [
-        (b'{\n"a": 1\n"b": 2}', "line 3"),
+        (b'{\n"a": 1\n"b": 2}', "line 2, column 7: a comma is missing"),
         (b"", "not valid JSON"),
         (b'{"name": "\xe4\xe4"}', "not text in UTF-8"),
         (b"[" * 100_000, "nested too deeply"),

@@ -198,7 +198,7 @@ def test_a_placed_file_that_is_missing_broken_or_includes_itself_marks_its_node(
 
     assert "does not exist" in problem(tmp_path / "gone.json")
     (tmp_path / "broken.json").write_text("{")
-    assert "broken.json: not valid JSON" in problem(tmp_path / "broken.json")
+    assert "broken.json' is refused: not valid JSON" in problem(tmp_path / "broken.json")
     sl.save(sl.load(ball).with_node("inner", "effect", file=tmp_path / "gone.json"), tmp_path / "outer.json")
     assert problem(tmp_path / "outer.json").startswith("node 'effect/inner'")
     sl.save(sl.load(ball).with_node("again", "effect", file=ball), ball)

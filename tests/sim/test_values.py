@@ -222,7 +222,7 @@ def test_diamonds_of_value_nodes_stay_small_and_endless_chains_are_refused():
     ("name", "content", "message"),
     [
         ("gone.obj", None, "does not exist"),
-        ("empty.obj", b"", "has no triangles"),
+        ("empty.obj", b"", "is empty"),
         ("points.obj", b"v 0 0 0\nv 1 1 1\n", "has no triangles"),
         ("nan.obj", b"v 0 0 nan\nv 1 0 0\nv 0 1 0\nf 1 2 3\n", "not finite"),
         ("damaged.glb", b"glTF nonsense", "cannot be read"),

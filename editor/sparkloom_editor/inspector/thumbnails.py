@@ -18,7 +18,9 @@ LAMP = np.array([-0.36, -0.66, 0.66])
 def texture_thumbnail(texture: str, *, is_file: bool) -> Image.Image:
     """Raises EffectError if a file cannot be read."""
     if is_file:
-        return ImageOps.pad(Image.fromarray(load_image(texture)), (SIDE, SIDE))
+        pixels = load_image(texture)
+        high_bytes = (pixels >> 8 * (pixels.itemsize - 1)).astype(np.uint8)
+        return ImageOps.pad(Image.fromarray(high_bytes), (SIDE, SIDE))
     if texture in CLOUDS:
         return _grey(np.ones(1), CLOUDS[texture](0, 1)[..., 3])
     radius = np.hypot(*np.meshgrid(*[np.linspace(-1, 1, SIDE)] * 2))

@@ -2,21 +2,24 @@
 
 from __future__ import annotations
 
+import gc
 from collections.abc import Hashable, Iterator, Mapping
+from contextlib import contextmanager
 from dataclasses import dataclass, replace
-from functools import partial
+from functools import cache, partial
 from typing import Any, NamedTuple
 
+from sparkloom_sim.compiler.ageless import ageless_wires
 from sparkloom_sim.compiler.births import plan_births
 from sparkloom_sim.compiler.placing import placed_effect, placements
 from sparkloom_sim.compiler.presentation import Presentation, present
 from sparkloom_sim.compiler.rebinding import new_uniforms
 from sparkloom_sim.compiler.system import System, compile_system, interacting
 from sparkloom_sim.compiler.tracer import Tracer
-from sparkloom_sim.compiler.wiring import Wiring, joined
+from sparkloom_sim.compiler.wiring import MOST_USES, Wiring, joined
 from sparkloom_sim.document import Effect, flattened
 from sparkloom_sim.document.groups import MOST_EXPANDED
-from sparkloom_sim.errors import Diagnostic, suggest
+from sparkloom_sim.errors import Diagnostic, EffectError, suggest
 from sparkloom_sim.nodes import PARTICLES, Particle, catalogue
 from sparkloom_sim.nodes.grouping import Boundary
 from sparkloom_sim.nodes.particle import Clock
@@ -50,10 +53,27 @@ class Pipeline:
         return {emitter: compiled.system for emitter, compiled in self.compiled.items()}
 
 
+@contextmanager
+def _without_collecting() -> Iterator[None]:
+    """Tracing makes many objects and frees few, so the cycle collector would walk them again and again."""
+    was_on = gc.isenabled()
+    gc.disable()
+    try:
+        yield
+    finally:
+        if was_on:
+            gc.enable()
+
+
+@_without_collecting()
 def compile_effect(effect: Effect, previous: Pipeline | None = None) -> Pipeline:
     """Systems that an edit left alone are taken from `previous` without being traced again."""
-    effect = flattened(effect)
-    wiring, earlier = Wiring(effect), previous.compiled if previous else {}
+    try:
+        wiring = _within_limits(effect)
+    except EffectError as error:
+        refusal = Diagnostic("", "error", f"nothing runs: {error.reason}")
+        return replace(compile_effect(Effect(effect.name, effect.settings)), diagnostics=(refusal,))
+    effect, earlier = wiring.effect, previous.compiled if previous else {}
     compiled = {}
     for emitter in wiring.emitters:
         old = earlier.get(emitter)
@@ -90,6 +110,15 @@ def compile_effect(effect: Effect, previous: Pipeline | None = None) -> Pipeline
     )
 
 
+def _within_limits(effect: Effect) -> Wiring:
+    wiring = Wiring(flattened(effect))
+    if wiring.uses > MOST_USES:
+        raise EffectError(
+            f"an effect has at most {MOST_USES:,} nodes, counting a shared one for each emitter."
+        )
+    return wiring
+
+
 def _compile_placed(tracer: Tracer, previous: Pipeline | None) -> dict[str, Pipeline]:
     placed, budget = {}, MOST_EXPANDED
     for node in placements(tracer.wiring.effect):
@@ -110,7 +139,7 @@ def _context(wiring: Wiring, emitter: str, nodes: tuple[str, ...]) -> object:
     return (
         shared,
         relatives,
-        emitter in wiring.descendants(emitter),
+        emitter in wiring.circular,
         [wiring.signature(node) for node in nodes],
     )
 
@@ -131,9 +160,8 @@ def _compile(wiring: Wiring, emitter_id: str) -> _Compiled:
 def _remembered(tracer: Tracer, system: System, pinned: set[tuple[str, str]]) -> _Compiled:
     wiring, nodes = tracer.wiring, tuple(sorted(tracer.touched))
     params = {node: wiring.effect.by_id[node].params for node in nodes}
-    return _Compiled(
-        system, tuple(tracer.diagnostics), nodes, _context(wiring, system.emitter, nodes), params, pinned
-    )
+    diagnostics = (*tracer.diagnostics, *ageless_wires(wiring, system.emitter, system.probes.stream.born))
+    return _Compiled(system, diagnostics, nodes, _context(wiring, system.emitter, nodes), params, pinned)
 
 
 def _rebound(wiring: Wiring, emitter_id: str, old: _Compiled) -> _Compiled | None:
@@ -172,14 +200,13 @@ def _rebound(wiring: Wiring, emitter_id: str, old: _Compiled) -> _Compiled | Non
 
 
 def _wiring_problems(wiring: Wiring, compiled: Mapping[str, _Compiled]) -> Iterator[Diagnostic]:
+    nearest_type = cache(partial(suggest, known=catalogue()))
     reached = {node for path in wiring.paths.values() for node in path}
     for node in wiring.effect.nodes:
         if node.muted:
             continue
         if node.declaration is None:
-            yield Diagnostic(
-                node.id, "error", f"unknown node type '{node.type}'. {suggest(node.type, catalogue())}"
-            )
+            yield Diagnostic(node.id, "error", f"unknown node type '{node.type}'. {nearest_type(node.type)}")
         elif issubclass(node.declaration, Boundary):
             yield Diagnostic(node.id, "warning", "only works inside a group.")
         elif PARTICLES in node.declaration.inputs and node.id not in reached:

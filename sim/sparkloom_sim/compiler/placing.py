@@ -2,13 +2,13 @@
 
 from __future__ import annotations
 
-from functools import lru_cache
 from pathlib import Path
 
+from sparkloom_sim.compiler.wiring import Wiring
 from sparkloom_sim.document import Effect, Node, flattened, load
 from sparkloom_sim.document.groups import MOST_EXPANDED
 from sparkloom_sim.errors import EffectError
-from sparkloom_sim.geometry.assets import file_version
+from sparkloom_sim.geometry.assets import load_file
 
 MOST_DEPTH = 8
 
@@ -19,40 +19,33 @@ def placements(effect: Effect) -> list[Node]:
 
 def placed_effect(node: Node, budget: int = MOST_EXPANDED) -> tuple[Effect, int]:
     """The effect that a node places, and its number of nodes with those of all that it places in turn."""
-    effect = _read(node.params["file"])
+    effect, _ = load_file(_read, "effect", node.params["file"])
     count = _measure(node.params["file"], (), budget)
     return effect if node.params["seed"] is None else effect.with_setting("seed", node.params["seed"]), count
 
 
 def _measure(path: str, within: tuple[Path, ...], budget: int) -> int:
-    if Path(path).resolve() in within:
+    try:
+        effect, count = load_file(_read, "effect", path)
+    except EffectError:
+        return 0  # the node that places it will say why
+    if (real := Path(path).resolve()) in within:
         raise EffectError(f"the effect '{path}' includes itself.")
     if len(within) >= MOST_DEPTH:
         raise EffectError(f"placed effects nest at most {MOST_DEPTH} deep.")
-    try:
-        effect = _read(path)
-    except EffectError:
-        return 0  # the node that places it will say why
-    count = len(effect.nodes)
     for node in placements(effect):
         if count <= budget:
-            count += _measure(node.params["file"], (*within, Path(path).resolve()), budget - count)
+            count += _measure(node.params["file"], (*within, real), budget - count)
     if count > budget:
         raise EffectError(f"placed effects have at most {MOST_EXPANDED:,} nodes in all.")
     return count
 
 
-def _read(path: str) -> Effect:
-    if not path:
-        raise EffectError("choose an effect file.")
-    if (version := file_version(path)) is None:
-        raise EffectError(f"the effect '{path}' does not exist.")
-    return _cached(path, version)
-
-
-@lru_cache(maxsize=64)
-def _cached(path: str, version: object) -> Effect:
+def _read(path: Path) -> tuple[Effect, int]:
+    """With its size, in which a node that emitters share counts once for each."""
     try:
-        return flattened(load(path))
+        effect = flattened(load(path))
     except EffectError as error:
-        raise EffectError(str(error)) from None  # keeps the inner file and node in the reason
+        inner = EffectError(error.reason, node=error.node, param=error.param)
+        raise EffectError(f"is refused: {inner}") from None
+    return effect, max(len(effect.nodes), Wiring(effect).uses)

@@ -27,6 +27,7 @@ from sparkloom_sim.nodes.emitter import Emitter
 from sparkloom_sim.nodes.flight import Event, Flight
 from sparkloom_sim.nodes.forces import Gravity
 from sparkloom_sim.nodes.interaction import Interaction
+from sparkloom_sim.nodes.roles import Renderer
 from sparkloom_sim.nodes.sources import Cause, Source
 
 Role = TypeVar("Role", bound=NodeType)
@@ -78,18 +79,14 @@ class Stream:
     def _gravity(self, particle: Particle) -> Vec3:
         return sum((node.scaled_push().acceleration for node in self.each(Gravity, particle)), ORIGIN)
 
-    def _through(
-        self, particle: Particle, change: Callable[[Modifier], Particle], before: str | None = None
-    ) -> Particle:
+    def _through(self, particle: Particle, change: Callable[[Modifier], Particle]) -> Particle:
         for node in self.nodes:
-            if node.id == before:
-                break
             if isinstance(node, Modifier):
                 particle = self.tracer.guarded(node.id, lambda: change(node.at(particle)), particle)  # noqa: B023
         return particle
 
-    def _over_life(self, particle: Particle, before: str | None = None) -> Particle:
-        return self._through(particle, lambda node: node.over_life(), before)
+    def _over_life(self, particle: Particle) -> Particle:
+        return self._through(particle, lambda node: node.over_life())
 
     def _stepped(self, stored: Particle) -> Particle:
         return self._through(self.interacted(stored, stored), lambda node: node.each_step(node.particle))
@@ -111,10 +108,25 @@ class Stream:
         age = maximum((STEP - BIRTH_STEP).to_float() / clock.rate + (BIRTH_LEAD - lead), 0)
         return particle.replace(age=age, time=clock.time(STEP, lead), step=STEP)
 
-    def modified(self, particle: Particle, before: str | None = None) -> Particle:
-        if self.steady_spin:
-            particle = particle.replace(rotation=particle.rotation + particle.spin * particle.age)
-        particle = self._over_life(particle, before)
+    def modified(self, particle: Particle) -> Particle:
+        return self._hulled(self._over_life(self._spun(particle)))
+
+    def seen_by_renderers(self, particle: Particle) -> dict[str, Particle]:
+        """For each renderer, the particle as the nodes before it leave it."""
+        seen, particle = {}, self._spun(particle)
+        for node in self.nodes:
+            if isinstance(node, Renderer):
+                seen[node.id] = self._hulled(particle)
+            elif isinstance(node, Modifier):
+                particle = self.tracer.guarded(node.id, node.at(particle).over_life, particle)
+        return seen
+
+    def _spun(self, particle: Particle) -> Particle:
+        if not self.steady_spin:
+            return particle
+        return particle.replace(rotation=particle.rotation + particle.spin * particle.age)
+
+    def _hulled(self, particle: Particle) -> Particle:
         for node in self.each(Interaction, particle):
             particle = particle.replace(hull=node.at(particle).hull())
         return particle

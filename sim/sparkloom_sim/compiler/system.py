@@ -155,7 +155,7 @@ def compile_system(tracer: Tracer, emitter: Source) -> System:
 
     cap = emitter.most_alive
     if cap is None:
-        cap = MOST_IN_A_CYCLE if emitter.id in wiring.descendants(emitter.id) else MOST_PARTICLES
+        cap = MOST_IN_A_CYCLE if emitter.id in wiring.circular else MOST_PARTICLES
     with tracer.unpinned():
         births = plan_births(emitter)
     probes = Probes(stream, untraced, step.outputs, particle)
@@ -184,9 +184,10 @@ def _looks(
         return {**{name: getattr(seen, name) for name in SHOWN}, **extra, **seen.custom}
 
     looks, drawings, nodes = [look(stream.modified(particle))], [], stream.nodes
+    views = stream.seen_by_renderers(particle)
     for place, node in enumerate(nodes):
         if isinstance(node, Renderer):
-            seen = stream.modified(particle, node.id)
+            seen = views[node.id]
             extras = node.at(seen).extras() | node.memories(flight)
             is_final = not extras and all(isinstance(later, Renderer) for later in nodes[place:])
             if not is_final:

@@ -76,11 +76,11 @@ class Tracer:
         return self.wiring.effect.by_id[node].params[param]
 
     def is_wired(self, node: str, port: str) -> bool:
-        return any(link.input == port for link in self.wiring.entering[node])
+        return port in self.wiring.feeding[node]
 
     def wired(self, node: str, param: str, particle: Particle) -> Value | None:
         """What a wire brings. One from a broken node brings nothing, so the parameter's own value counts."""
-        link = next((link for link in self.wiring.entering[node] if link.input == param), None)
+        link = self.wiring.feeding[node].get(param)
         if link is None:
             return None
         key = (link.source, link.output, id(particle), current_scope())

@@ -12,16 +12,16 @@ from pathlib import Path
 from types import MappingProxyType
 from typing import Any
 
-from sparkloom_sim.document.graph import Link, Node, check_links, exclusive_end, wire_of
+from sparkloom_sim.document.graph import Link, Node, check_counts, check_links, exclusive_end, wire_of
 from sparkloom_sim.document.groups import Group, check_size, declaration_of, refreshed, with_ports_renamed
 from sparkloom_sim.document.names import numbered
 from sparkloom_sim.document.settings import SETTINGS, Settings
 from sparkloom_sim.errors import EffectError, suggest
+from sparkloom_sim.locations import located
 from sparkloom_sim.nodes import NodeType, Wire, catalogue
 from sparkloom_sim.nodes.grouping import GROUP_PREFIX
 from sparkloom_sim.params import Asset, Param, Text
 
-MOST_NODES = 5000
 NAME = Text("Untitled", "What the effect is called.").changed(name="name")
 
 
@@ -126,7 +126,7 @@ class Effect:
             self, nodes=graph.nodes, links=graph.links, groups=self.groups if groups is None else groups
         )
         check_links(effect.by_id, effect.links)
-        check_size(effect.nodes, effect.groups)
+        check_size(graph, effect.groups)
         return effect
 
     def with_node_name(self, node_id: str, name: str) -> Effect:
@@ -186,7 +186,7 @@ class Effect:
             raise EffectError(f"unknown node type '{type}'. {suggest(type, types)}", node=node_id)
         nodes = (*self.nodes, make_node(node_id, type, params, at, self.folder, types))
         check_nodes(nodes)
-        check_size(nodes, self.groups)
+        check_size(Group(nodes, self.links), self.groups)
         return replace(self, nodes=nodes)
 
     def without_nodes(self, node_ids: Iterable[str]) -> Effect:
@@ -206,6 +206,7 @@ class Effect:
         kept = [old for old in self.links if end is None or exclusive_end(old, self.wire(old)) != end]
         links = tuple(sorted([*kept, link]))
         check_links(self.by_id, links)
+        check_size(Group(self.nodes, links), self.groups)
         return replace(self, links=links)
 
     def without_link(self, link: Link) -> Effect:
@@ -227,7 +228,7 @@ def parse_params(
         except EffectError as error:
             raise error.within(node=node_id, param=name) from None
         if isinstance(param := declared[name], Asset) and param.is_file(parsed[name]):
-            parsed[name] = os.path.normpath(folder.absolute() / parsed[name].replace("\\", "/"))
+            parsed[name] = located(parsed[name], folder)
     return parsed
 
 
@@ -241,6 +242,8 @@ def make_node(
 ) -> Node:
     if not re.fullmatch(r"[^/\x00-\x1f\ud800-\udfff]{1,200}", node_id):
         raise EffectError(f"a node id is one line of 1 to 200 characters with no /, not {node_id[:200]!r}.")
+    if not re.fullmatch(r"[^\x00-\x1f\ud800-\udfff]{0,200}", type):
+        raise EffectError(f"a node type is one line of at most 200 characters, not {type[:200]!r}.")
     if declaration := types.get(type):
         defaults = {name: param.default for name, param in declaration.params.items()}
         params = defaults | parse_params(declaration.params, params, folder, node_id)
@@ -249,8 +252,7 @@ def make_node(
 
 
 def check_nodes(nodes: tuple[Node, ...]) -> None:
-    if len(nodes) > MOST_NODES:
-        raise EffectError(f"an effect has at most {MOST_NODES:,} nodes, not {len(nodes):,}.")
+    check_counts(nodes=len(nodes))
     seen = set()
     for node in nodes:
         if node.id in seen:

@@ -4,13 +4,16 @@ from __future__ import annotations
 
 import builtins
 import graphlib
-from collections.abc import Iterable, Mapping
+from collections.abc import Collection, Mapping
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
 from sparkloom_sim.errors import EffectError, suggest
 from sparkloom_sim.nodes import NodeType, Port, Wire, catalogue
 from sparkloom_sim.nodes.sources import Source
+
+MOST_NODES, MOST_LINKS = 5000, 20_000  # at the top, and in each group
+MOST_GROUPS = 2000
 
 
 @dataclass(frozen=True)
@@ -64,7 +67,18 @@ def exclusive_end(link: Link, wire: Wire) -> tuple[str, str, Wire] | None:
     return ends.get(wire)
 
 
-def check_links(nodes: Mapping[str, Node], links: Iterable[Link]) -> None:
+def check_counts(*, nodes: int = 0, links: int = 0, groups: int = 0) -> None:
+    for count, most, what in (
+        (nodes, MOST_NODES, "nodes"),
+        (links, MOST_LINKS, "wires"),
+        (groups, MOST_GROUPS, "groups"),
+    ):
+        if count > most:
+            raise EffectError(f"an effect has at most {most:,} {what}, not {count:,}.")
+
+
+def check_links(nodes: Mapping[str, Node], links: Collection[Link]) -> None:
+    check_counts(links=len(links))
     taken = set()
     order: graphlib.TopologicalSorter[str] = graphlib.TopologicalSorter()
     for link in links:
@@ -80,7 +94,7 @@ def check_links(nodes: Mapping[str, Node], links: Iterable[Link]) -> None:
     try:
         order.prepare()
     except graphlib.CycleError as error:
-        cycle = " -> ".join(error.args[1])
+        cycle = " -> ".join([*error.args[1][:12], *["…"] * (len(error.args[1]) > 12)])
         raise EffectError(f"only event wires may form a circle, and these are not: {cycle}.") from None
 
 

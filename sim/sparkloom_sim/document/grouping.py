@@ -10,7 +10,7 @@ from types import MappingProxyType
 
 from sparkloom_sim.document.effect import Effect
 from sparkloom_sim.document.graph import Link, Node
-from sparkloom_sim.document.groups import Group, group_of
+from sparkloom_sim.document.groups import Group, check_opened_links, group_of
 from sparkloom_sim.document.names import numbered
 from sparkloom_sim.errors import EffectError
 from sparkloom_sim.nodes import PARTICLES, Wire
@@ -96,9 +96,11 @@ def _spliced(wires: list[tuple[tuple[str, ...], tuple[str, ...]]]) -> Iterator[L
     onward = defaultdict(list)
     for source, target in wires:
         onward[source].append(target)
+    followed = 0  # a port joins each wire that enters it to each that leaves, so a few can make millions
     for source in [end for end in onward if len(end) == 2]:
         pending, seen = list(onward[source]), set()
         while pending:
+            check_opened_links(followed := followed + 1)
             if len(target := pending.pop()) == 2:
                 yield Link(*source, *target)
             elif target not in seen:

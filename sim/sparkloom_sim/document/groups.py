@@ -10,13 +10,14 @@ from dataclasses import replace
 from types import MappingProxyType
 from typing import NamedTuple
 
-from sparkloom_sim.document.graph import Link, Node, wire_of
+from sparkloom_sim.document.graph import Link, Node, check_counts, wire_of
 from sparkloom_sim.errors import EffectError
 from sparkloom_sim.nodes import NodeType
 from sparkloom_sim.nodes.grouping import GROUP_PREFIX, Boundary, declare_group, port_name
 
 MOST_NESTING = 16
 MOST_EXPANDED = 20_000  # nodes, counting those inside every instance
+MOST_EXPANDED_LINKS = 100_000
 
 
 class Group(NamedTuple):
@@ -41,7 +42,9 @@ def inner_first(used: Mapping[str, list[str]]) -> list[str]:
     try:
         return [name for name in graphlib.TopologicalSorter(used).static_order() if name in used]
     except graphlib.CycleError as error:
-        raise EffectError(f"a group cannot contain itself: {' -> '.join(error.args[1])}.") from None
+        raise EffectError(
+            f"a group cannot contain itself: {' -> '.join(error.args[1][: MOST_NESTING + 1])}."
+        ) from None
 
 
 def declaration_of(name: str, group: Group) -> type[NodeType]:
@@ -121,19 +124,40 @@ def with_ports_renamed(graph: Group, name: str, old: Group, new: Group) -> Group
     return Group(tuple(nodes), tuple(sorted(links)))
 
 
-def check_size(nodes: tuple[Node, ...], groups: Mapping[str, Group]) -> None:
-    sizes: dict[str | None, tuple[int, int]] = {}
-
-    def measure(members: tuple[Node, ...]) -> tuple[int, int]:
-        inner = [sizes.get(group_of(node), (0, 0)) for node in members]
-        return len(members) + sum(count for count, _ in inner), 1 + max(
-            (depth for _, depth in inner), default=0
-        )
-
+def check_size(top: Group, groups: Mapping[str, Group]) -> None:
+    check_counts(groups=len(groups))
+    check_defined(sum(len(group.nodes) for group in groups.values()))
+    sizes: dict[str | None, _Size] = {}
     for name in inner_first(uses(groups)):
-        sizes[name] = measure(groups[name].nodes)
-    count, depth = measure(nodes)
-    if depth > MOST_NESTING + 1:
+        sizes[name] = _opened_size(groups[name], sizes)
+    size = _opened_size(top, sizes)
+    if size.depth > MOST_NESTING + 1:
         raise EffectError(f"groups nest at most {MOST_NESTING} deep.")
-    if count > MOST_EXPANDED:
+    if size.nodes > MOST_EXPANDED:
         raise EffectError(f"with its groups opened out, an effect has at most {MOST_EXPANDED:,} nodes.")
+    check_opened_links(size.links)
+
+
+def check_defined(nodes: int) -> None:
+    if nodes > MOST_EXPANDED:
+        raise EffectError(f"an effect's groups have at most {MOST_EXPANDED:,} nodes in all.")
+
+
+def check_opened_links(count: int) -> None:
+    if count > MOST_EXPANDED_LINKS:
+        raise EffectError(f"with its groups opened out, an effect has at most {MOST_EXPANDED_LINKS:,} wires.")
+
+
+class _Size(NamedTuple):
+    nodes: int
+    links: int
+    depth: int
+
+
+def _opened_size(graph: Group, sizes: Mapping[str | None, _Size]) -> _Size:
+    inner = [size for node in graph.nodes if (size := sizes.get(group_of(node)))]
+    return _Size(
+        len(graph.nodes) + sum(size.nodes for size in inner),
+        len(graph.links) + sum(size.links for size in inner),
+        1 + max((size.depth for size in inner), default=0),
+    )

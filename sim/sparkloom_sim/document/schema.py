@@ -3,7 +3,8 @@
 from collections.abc import Iterable, Mapping
 from typing import Any
 
-from sparkloom_sim.document.effect import MOST_NODES, NAME
+from sparkloom_sim.document.effect import NAME
+from sparkloom_sim.document.graph import MOST_NODES
 from sparkloom_sim.document.settings import SETTINGS
 from sparkloom_sim.document.storage import FORMAT, VERSION
 from sparkloom_sim.nodes import NodeType

@@ -3,19 +3,21 @@
 import json
 import os
 from collections.abc import Collection, Mapping
-from contextlib import suppress
 from dataclasses import asdict, replace
 from pathlib import Path
 from typing import Any
 
 from sparkloom_sim.document.effect import NAME, Effect, check_nodes, make_node, parse_params
 from sparkloom_sim.document.foreign import is_foreign
-from sparkloom_sim.document.graph import Link, Node, check_links
-from sparkloom_sim.document.groups import Group, check_size, declaration_of, inner_first
+from sparkloom_sim.document.graph import Link, Node, check_counts, check_links
+from sparkloom_sim.document.grouping import flattened
+from sparkloom_sim.document.groups import Group, check_defined, check_size, declaration_of, inner_first
 from sparkloom_sim.document.settings import SETTINGS, Settings
 from sparkloom_sim.document.unpacking import copy_out, is_bundle, unpack
 from sparkloom_sim.errors import EffectError, suggest
 from sparkloom_sim.files import Drafts
+from sparkloom_sim.json_faults import described
+from sparkloom_sim.locations import written
 from sparkloom_sim.nodes import NodeType, catalogue
 from sparkloom_sim.nodes.grouping import GROUP_PREFIX
 from sparkloom_sim.params import Asset, to_json
@@ -40,8 +42,7 @@ def load(path: str | os.PathLike[str]) -> Effect:
             )
         with Path(path).open("rb") as stream:
             content = stream.read(MOST_BYTES + 1)
-        if len(content) > MOST_BYTES:
-            raise EffectError(f"an effect file is at most {MOST_BYTES // 2**20} MiB.")
+        _check_bytes(content)
         return from_dict(
             json.loads(content, object_pairs_hook=_without_repeats), Path(path).absolute().parent
         )
@@ -50,9 +51,10 @@ def load(path: str | os.PathLike[str]) -> Effect:
     except OSError as error:
         reason = f"cannot be read: {error.strerror}."
     except json.JSONDecodeError as error:
-        reason = f"not valid JSON at line {error.lineno}, column {error.colno}: {error.msg}."
-    except UnicodeDecodeError:
-        reason = "not text in UTF-8 or UTF-16."
+        reason = described(error)
+    except UnicodeDecodeError as error:
+        line = error.object.count(b"\n", 0, error.start) + 1
+        reason = f"not text in UTF-8 or UTF-16, at line {line}. Save it as UTF-8."
     except (ValueError, RecursionError):
         reason = "holds a number that is too long or lists that are nested too deeply."
     raise EffectError(reason, file=str(path))
@@ -98,7 +100,14 @@ def save(effect: Effect, path: str | os.PathLike[str], *, copy_bundled: bool = T
 
 
 def to_bytes(effect: Effect, folder: Path) -> bytes:
-    return (_format(to_dict(effect, folder)) + "\n").encode(errors="backslashreplace")
+    content = (_format(to_dict(effect, folder)) + "\n").encode(errors="backslashreplace")
+    _check_bytes(content)  # or it would not open again
+    return content
+
+
+def _check_bytes(content: bytes) -> None:
+    if len(content) > MOST_BYTES:
+        raise EffectError(f"an effect file is at most {MOST_BYTES // 2**20} MiB.")
 
 
 def from_dict(data: Any, folder: Path = Path()) -> Effect:
@@ -115,23 +124,26 @@ def from_dict(data: Any, folder: Path = Path()) -> Effect:
     _check_keys(data, ("$schema", "format", "version", "name", "settings", "nodes", "links", "groups"))
     settings = Settings(**parse_params(SETTINGS, _field(data, "settings", dict, {}), folder))
     types, groups = dict(catalogue()), {}
-    written = {
+    definitions = {
         name: _field(content, name, dict)
         for content in [_field(data, "groups", dict, {})]
         for name in content
     }
-    for name in inner_first({name: _groups_named_in(content) for name, content in written.items()}):
+    check_counts(groups=len(definitions))
+    check_defined(sum(len(_field(content, "nodes", list, [])) for content in definitions.values()))
+    for name in inner_first({name: _groups_named_in(content) for name, content in definitions.items()}):
         try:
-            _check_keys(written[name], ("nodes", "links"))
-            groups[name] = _read_graph(written[name], folder, types)
+            _check_keys(definitions[name], ("nodes", "links"))
+            groups[name] = _read_graph(definitions[name], folder, types)
         except EffectError as error:
             raise EffectError(f"group '{name}': {error}") from None
         types[GROUP_PREFIX + name] = declaration_of(name, groups[name])
     nodes, links = _read_graph(data, folder, types)
-    check_size(nodes, groups)
+    check_size(Group(nodes, links), groups)
     effect = Effect(
         settings=settings, nodes=nodes, links=links, groups=dict(sorted(groups.items())), folder=folder
     )
+    flattened(effect)  # only this counts the wires that pass through the ports of groups
     effect = replace(effect, schema=_field(data, "$schema", str, ""))
     return effect.with_name(_field(data, "name", str, effect.name))
 
@@ -151,6 +163,7 @@ def to_dict(effect: Effect, folder: Path = Path()) -> dict[str, Any]:
 
 
 def _read_graph(data: dict[str, Any], folder: Path, types: Mapping[str, type[NodeType]]) -> Group:
+    check_counts(nodes=len(_field(data, "nodes", list, [])), links=len(_field(data, "links", list, [])))
     nodes = tuple(_read_node(item, folder, types) for item in _field(data, "nodes", list, []))
     check_nodes(nodes)
     links = tuple(sorted({_read_link(item) for item in _field(data, "links", list, [])}))
@@ -223,8 +236,7 @@ def _write_node(node: Node, folder: Path) -> dict[str, Any]:
     for name, param in node.declaration.params.items() if node.declaration else ():
         params[name] = to_json(params[name])
         if isinstance(param, Asset) and param.is_file(params[name]):
-            with suppress(ValueError):  # on another Windows drive, the path has to stay absolute
-                params[name] = Path(os.path.relpath(params[name], folder)).as_posix()
+            params[name] = written(params[name], folder)
     optional = {"name": node.name, "muted": node.muted, "at": to_json(node.at)}
     return {
         "id": node.id,

@@ -5,6 +5,7 @@ from __future__ import annotations
 import ast
 import math
 import re
+import warnings
 from collections.abc import Callable, Hashable, Mapping
 from functools import reduce
 from operator import and_, or_
@@ -42,7 +43,8 @@ def parse(text: str) -> ast.expr:
     if not text.strip():
         raise EffectError("the expression is empty.")
     try:
-        return ast.parse(" ".join(text.replace("^", "**").split()), mode="eval").body
+        with warnings.catch_warnings(action="ignore"):  # about Python's own future, as for `1if a else 2`
+            return ast.parse(" ".join(text.replace("^", "**").split()), mode="eval").body
     except SyntaxError as error:
         raise EffectError(f"the expression cannot be read: {error.msg}.") from None
     except (RecursionError, MemoryError):
@@ -62,12 +64,19 @@ class Formula:
         self._owner, self._variables = owner, variables
         self._functions = {**FUNCTIONS, **_CONSTRUCTORS, **functions}
 
-    def value(self, tree: ast.expr, depth: int = 0) -> Value:
+    def value(self, tree: ast.expr) -> Value:
+        # Wires are followed from here, so that a chain of deep expressions does not add up on the stack.
+        for branch in ast.walk(tree):
+            if isinstance(branch, ast.Name) and branch.id in self._variables:
+                self._variables[branch.id]()
+        return self._value(tree, 0)
+
+    def _value(self, tree: ast.expr, depth: int) -> Value:
         if depth > MOST_DEPTH:
             raise _too_deep()
 
         def inner(branch: ast.expr) -> Value:
-            return self.value(branch, depth + 1)
+            return self._value(branch, depth + 1)
 
         def number(branch: ast.expr) -> Expr:
             return convert(inner(branch), Expr)
@@ -81,6 +90,8 @@ class Formula:
                 return self._variable(name)
             case ast.Attribute(whole, part):
                 return self._component(inner(whole), part)
+            case ast.Tuple([_, _]):
+                raise EffectError("a vector takes 3 values, not 2. For a decimal, write a point: 0.5.")
             case ast.Tuple(parts):
                 return self._call("rgba" if len(parts) == 4 else "vec", list(map(inner, parts)))
             case ast.Call(ast.Name(name), arguments, []):

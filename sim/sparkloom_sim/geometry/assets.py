@@ -1,41 +1,39 @@
 """Reads meshes and images, once for each version of a file."""
 
-import io
+import os
 from collections.abc import Callable
 from functools import lru_cache
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, TypeVar
+from typing import Any, TypeVar
 
 import numpy as np
-from numpy.typing import NDArray
 
 from sparkloom_sim.errors import EffectError
+from sparkloom_sim.geometry.image_files import IMAGE_SUFFIXES as IMAGE_SUFFIXES
+from sparkloom_sim.geometry.image_files import Pixels, read_image
+from sparkloom_sim.geometry.mesh_files import MESH_SUFFIXES as MESH_SUFFIXES
+from sparkloom_sim.geometry.mesh_files import read_mesh
+from sparkloom_sim.geometry.mesh_limits import MOST_BYTES
 from sparkloom_sim.geometry.picture import Mask
 from sparkloom_sim.geometry.triangles import Triangles
-
-if TYPE_CHECKING:
-    from PIL.Image import Image
+from sparkloom_sim.locations import is_address
 
 T = TypeVar("T")
 
-MESH_SUFFIXES = (".obj", ".glb", ".gltf", ".stl", ".ply")
-IMAGE_SUFFIXES = (".png", ".jpg", ".jpeg", ".webp", ".tga", ".tif", ".tiff", ".bmp", ".gif")
-MOST_BYTES = 512 * 2**20
-MOST_TRIANGLES = 2_000_000
 MOST_MASK_PIXELS, MOST_IMAGE_PIXELS = 1024, 4096  # along a side: a larger image is averaged down
 
 
 def load_mesh(path: str) -> Triangles:
-    return _load(_read_mesh, "mesh", path)
+    return load_file(read_mesh, "mesh", path)
 
 
 def load_mask(path: str) -> Mask:
-    return _load(_read_mask, "image", path)
+    return load_file(_read_mask, "image", path)
 
 
-def load_image(path: str) -> NDArray[np.uint8]:
-    """RGBA bytes, top row first. It is the same array for as long as the file does not change."""
-    return _load(_read_image, "image", path)
+def load_image(path: str) -> Pixels:
+    """It is the same array for as long as the file does not change."""
+    return load_file(_read_image, "image", path)
 
 
 def file_version(path: str) -> tuple[int, int] | None:
@@ -47,74 +45,48 @@ def file_version(path: str) -> tuple[int, int] | None:
     return (status.st_mtime_ns, status.st_size) if Path(path).is_file() else None
 
 
-def _load(read: Callable[[Path], T], kind: str, path: str) -> T:
+def load_file(read: Callable[[Path], T], kind: str, path: str) -> T:
+    """What `read` gives. A refusal is remembered too, so that a bad file is not parsed on every edit."""
     if not path:
         raise EffectError(f"choose a file for the {kind}.")
-    result = _cached(read, Path(path), file_version(path))
-    if isinstance(result, str):
-        raise EffectError(f"the {kind} '{path}' {result}")
-    return result  # type: ignore[no-any-return]
+    slot, version = _slot(read, path), file_version(path)
+    known = slot[0]
+    if known is None or known[0] != version:
+        known = slot[0] = version, _attempt(read, path, version)
+    if isinstance(known[1], str):
+        raise EffectError(f"the {kind} '{path}' {known[1]}")
+    return known[1]  # type: ignore[no-any-return]
 
 
-@lru_cache(maxsize=32)
-def _cached(read: Callable[[Path], Any], path: Path, version: tuple[int, int] | None) -> Any:
-    """What `read` gives, or else the reason why not, so that a bad file is not parsed on every edit."""
+@lru_cache(maxsize=256)
+def _slot(read: object, path: str) -> list[Any]:
+    """Holds the newest version of one file, with what it gave."""
+    return [None]
+
+
+def _attempt(read: Callable[[Path], Any], path: str, version: tuple[int, int] | None) -> Any:
+    if is_address(path):
+        return "is on a network, which an effect never reaches. Copy it beside the effect, or map a drive."
     if version is None:
-        return "does not exist."
+        return "is not a file." if os.path.exists(path) else "does not exist."  # noqa: PTH110 (Path's can raise)
+    if version[1] == 0:  # as the system's own files claim to be, some of which never end
+        return "is empty."
     if version[1] > MOST_BYTES:
         return f"is larger than {MOST_BYTES // 2**20} MiB."
     try:
-        return read(path)
+        with Path(path).open("rb") as stream:
+            if stream.read(64).startswith(b"version https://git-lfs"):
+                return "is only a pointer to the real file. Run `git lfs pull`."
+        return read(Path(path))
     except EffectError as error:
         return error.reason
     except Exception as error:  # the parsers raise every kind of error for a damaged file
-        return f"cannot be read: {error}"
-
-
-def _read_mesh(path: Path) -> Triangles:
-    import trimesh  # takes longer to import than the rest of the simulation
-
-    if path.suffix.lower() not in MESH_SUFFIXES:
-        raise EffectError(f"is not one of {', '.join(MESH_SUFFIXES)}.")
-    # trimesh would skip an OBJ's first vertex after a byte-order mark.
-    source = io.StringIO(path.read_text("utf-8-sig", "replace")) if path.suffix.lower() == ".obj" else path
-    scene = trimesh.load_scene(source, path.suffix.lower()[1:], process=False, skip_materials=True)
-    placed = [scene.graph[node] for node in scene.graph.nodes_geometry]
-    parts = [
-        (matrix, mesh) for matrix, name in placed if isinstance(mesh := scene.geometry[name], trimesh.Trimesh)
-    ]
-    if sum(len(mesh.faces) for _, mesh in parts) > MOST_TRIANGLES:
-        raise EffectError(f"has more than {MOST_TRIANGLES:,} triangles.")
-    corners = [np.empty((0, 3, 3))]
-    for matrix, mesh in parts:
-        mirrored = np.linalg.det(matrix) < 0
-        corners.append(
-            trimesh.transform_points(mesh.vertices, matrix)[mesh.faces[:, :: -1 if mirrored else 1]]
-        )
-    return Triangles(np.concatenate(corners))
+        return f"cannot be read: {str(error)[:200] or type(error).__name__}"
 
 
 def _read_mask(path: Path) -> Mask:
-    return Mask(np.asarray(_open_image(path, MOST_MASK_PIXELS), np.float32) / np.float32(255))
+    return Mask(read_image(path, MOST_MASK_PIXELS).astype(np.float32) / np.float32(255))
 
 
-def _read_image(path: Path) -> NDArray[np.uint8]:
-    return np.asarray(_open_image(path, MOST_IMAGE_PIXELS))
-
-
-def _open_image(path: Path, longest_side: int) -> "Image":
-    from PIL import Image, ImageOps
-
-    with Image.open(path) as file:
-        image = ImageOps.exif_transpose(file)
-    image = as_rgba(image)
-    image.thumbnail((longest_side, longest_side), Image.Resampling.BOX)
-    return image
-
-
-def as_rgba(image: "Image") -> "Image":
-    from PIL import Image
-
-    if image.mode.startswith("I"):  # Pillow would clip 16-bit grey instead of scaling it
-        image = Image.fromarray((np.asarray(image) // 257).astype(np.uint8))
-    return image.convert("RGBA")
+def _read_image(path: Path) -> Pixels:
+    return read_image(path, MOST_IMAGE_PIXELS, deep=True)

@@ -11,6 +11,7 @@ from xml.parsers import expat
 
 from sparkloom_sim.errors import EffectError
 from sparkloom_sim.exchange.importing.section import Section, folded
+from sparkloom_sim.json_faults import described
 
 MOST_BYTES = 16 * 2**20
 MOST_VALUES = 50_000
@@ -46,9 +47,7 @@ def _json(text: str) -> Any:
     try:
         return json.loads(text, object_pairs_hook=folded, parse_int=float)
     except json.JSONDecodeError as error:
-        raise EffectError(
-            f"not valid JSON at line {error.lineno}, column {error.colno}: {error.msg}."
-        ) from None
+        raise EffectError(described(error)) from None
     except RecursionError:
         raise EffectError("its lists or objects are nested too deeply.") from None
 
