@@ -59,7 +59,11 @@ def effect_view(simulation: Simulation, aspect: float) -> View:
 
 def showcase_frame(simulation: Simulation) -> int:
     """A frame in the middle of the time when the effect is busy."""
-    counts = {round(frame.number): frame.count for frame in survey(simulation)}
+    return busy_frame(survey(simulation))
+
+
+def busy_frame(surveyed: Iterable[Frame]) -> int:
+    counts = {round(frame.number): frame.count for frame in surveyed}
     busy = [number for number, count in counts.items() if 2 * count >= max(counts.values())]
     return busy[len(busy) // 2]
 

@@ -15,10 +15,11 @@ STEP_OVERHEAD = 20_000  # what an empty step costs, in particles
 SOLVING_COST = 50  # what a particle that acts on others costs, in plain ones
 
 
-def survey(simulation: Simulation) -> list[Frame]:
+def survey(simulation: Simulation, seek: Callable[[int], Frame] | None = None) -> list[Frame]:
     """Each emitter is capped. One that reaches its cap is thinned, and the survey starts again.
 
-    Particles that act on each other are all kept, since fewer would move differently.
+    Particles that act on each other are all kept, since fewer would move differently. With `seek`,
+    the frames come from that and not from a copy, unless there proves to be something to thin.
     """
     effect, interacting = flattened(simulation.effect), simulation.interacting
     capped = [
@@ -28,6 +29,10 @@ def survey(simulation: Simulation) -> list[Frame]:
         and node.id not in interacting
         and (node.params["cap"] is None or node.params["cap"] > MOST_PARTICLES)
     ]
+    if seek:
+        frames, full = _until_full(_samples(simulation, seek), capped)
+        if not full:
+            return frames
     for emitter in capped:
         effect = effect.with_param(emitter, "cap", MOST_PARTICLES)
     copy = Simulation(effect, simulation.backend, memory_budget=0)
@@ -35,15 +40,8 @@ def survey(simulation: Simulation) -> list[Frame]:
         capped, 6
     )  # thinning cannot tame a wired rate or a chain reaction, but the cap does
     while True:
-        frames = []
-        for frame in _samples(copy):
-            frames.append(frame)
-            full = [
-                name for name in capped if rounds[name] and len(frame.get(name, ())) > 0.9 * MOST_PARTICLES
-            ]
-            if full:
-                break
-        else:
+        frames, full = _until_full(_samples(copy, copy.seek), [name for name in capped if rounds[name]])
+        if not full:
             return frames
         for emitter in full:
             rounds[emitter] -= 1
@@ -51,12 +49,22 @@ def survey(simulation: Simulation) -> list[Frame]:
         copy.update(effect)
 
 
-def _samples(simulation: Simulation) -> Iterator[Frame]:
+def _until_full(samples: Iterator[Frame], emitters: list[str]) -> tuple[list[Frame], list[str]]:
+    """The frames up to the first in which any of these emitters is nearly full, and which those are."""
+    frames = []
+    for frame in samples:
+        frames.append(frame)
+        if full := [name for name in emitters if len(frame.get(name, ())) > 0.9 * MOST_PARTICLES]:
+            return frames, full
+    return frames, []
+
+
+def _samples(simulation: Simulation, seek: Callable[[int], Frame]) -> Iterator[Frame]:
     """A very long effect is judged by its start."""
     settings = simulation.effect.settings
     number, work, interacting = 0, 0, simulation.interacting
     while True:
-        frame = simulation.seek(number)
+        frame = seek(number)
         yield frame
         gap = max(1, round(SHORTEST_GAP * settings.fps), round(GAP_GROWTH * number))
         if work or frame.count:  # the wait for the first particle is free

@@ -163,3 +163,8 @@ class TestEverySequence:
                 interrupt=lambda: len(done) > 3,
             )
         assert (list(tmp_path.iterdir()), earlier.read_text()) == ([earlier], "earlier")
+
+
+def test_a_node_that_does_not_work_is_not_left_out_in_silence(tmp_path):
+    done = sl.export(effect([one()], [node("emitter_of_the_future")]), tmp_path / "a.csv", frames=range(1))
+    assert [(each.node, each.severity) for each in done.warnings] == [("emitter_of_the_future", "error")]

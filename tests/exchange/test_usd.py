@@ -144,3 +144,13 @@ def test_losses_are_named_by_node_inside_placed_effects_too(tmp_path):
     warnings = sl.export(outer, tmp_path / "a.usd", frames=range(1), backend="numpy").warnings
     assert [loss.node for loss in warnings] == ["inner/streaks", "hidden", "inner/light"]
     assert "additive blending" in warnings[0].message
+
+
+@pytest.mark.parametrize("name", ["a.usdc", "a.exr", "a.tscn"])
+def test_blending_in_srgb_is_named_as_lost(tmp_path, name):
+    for blending in ("linear", "srgb"):
+        look = node("picture", blending=blending)
+        done = sl.export(effect([one(), node("sprites")], [look], duration=0.1), tmp_path / name)
+        assert any(each.node == "picture" and "sRGB" in each.message for each in done.warnings) == (
+            blending == "srgb"
+        )

@@ -115,11 +115,10 @@ class Flipbook(StillFormat):
         return width, height
 
     def _tiles(self, studio: Studio, indices: Iterator[int], *, linear: bool) -> Iterator[NDArray[Any]]:
-        first = studio.frame(self.number(0))
-        is_fitted, alpha = studio.is_fitted(first), self.options["alpha"]
-        glows = any(picture["bloom"] is not None for picture in first.params_of("picture"))
+        is_fitted, alpha = studio.is_fitted, self.options["alpha"]
+        glows = any(picture["bloom"] is not None for picture in self.props("picture"))
         if is_fitted:
-            studio.fit_to(map(self.number, range(self.count)))
+            studio.fit_to_all()
         clipped: set[int] = set()
 
         def watch(frame: Frame, view: View) -> None:

@@ -2,8 +2,9 @@
 
 from __future__ import annotations
 
-from collections.abc import Generator, Iterator, Mapping
+from collections.abc import Generator, Iterable, Iterator, Mapping
 from contextlib import AbstractContextManager, closing
+from functools import cached_property
 from typing import TYPE_CHECKING, Any, ClassVar
 
 import numpy as np
@@ -11,6 +12,7 @@ from numpy.typing import NDArray
 
 from sparkloom_render.pictures.image_files import EXR, IMAGE_KINDS
 from sparkloom_render.pictures.options import ALPHAS
+from sparkloom_render.pictures.rehearsal import Rehearsal
 from sparkloom_render.view import Size
 from sparkloom_sim import Diagnostic, ExportError, Node
 from sparkloom_sim.document import flattened
@@ -59,8 +61,11 @@ class PictureFormat(Format):
     @property
     def blending(self) -> str:
         """The space in which to composite the frames: "linear" or "srgb"."""
-        pictures = (prop.params for prop in Drawn(self.job.simulation).props if prop.type == "picture")
-        return str(next(pictures, default_params("picture"))["blending"])
+        return str([*self.props("picture"), default_params("picture")][0]["blending"])
+
+    def props(self, node_type: str) -> list[Mapping[str, Any]]:
+        """The parameters, at the start, of each of the effect's props of one type."""
+        return [prop.params for prop in Drawn(self.job.simulation).props if prop.type == node_type]
 
     @property
     def fps(self) -> float:
@@ -90,6 +95,14 @@ class PictureFormat(Format):
         """The effect's frame that a picture shows. It may have a fraction."""
         return self.job.frames.start + round(index * self.step, 9)
 
+    @property
+    def numbers(self) -> Iterable[float]:
+        return map(self.number, range(self.count))
+
+    @cached_property
+    def rehearsal(self) -> Rehearsal:
+        return Rehearsal(self.job)
+
     def preview(self) -> Generator[Pixels]:
         """Each frame as the file would hold it before lossy compression: RGBA bytes, top row first."""
         with self.studio(self.size) as studio:
@@ -99,7 +112,7 @@ class PictureFormat(Format):
     def studio(self, size: Size) -> AbstractContextManager[Studio]:
         from sparkloom_render.pictures.studio import open_studio
 
-        return open_studio(self.job, self.options, size, self.step)
+        return open_studio(self, size)
 
     def nodes(self) -> list[Node]:
         return list(flattened(self.job.effect).nodes)

@@ -1,11 +1,11 @@
 """Single images, and sequences of them."""
 
-from collections.abc import Generator, Mapping
+from collections.abc import Generator, Iterable, Mapping
 from functools import cached_property
 from pathlib import Path
 from typing import Any
 
-from sparkloom_render.framing import showcase_frame
+from sparkloom_render.framing import busy_frame
 from sparkloom_render.pictures.format import Pixels, StillFormat
 from sparkloom_render.pictures.image_files import save_image
 from sparkloom_render.pictures.options import picture_params
@@ -29,8 +29,12 @@ class Images(StillFormat):
         """A lone image with no frame named shows the effect when it is busy."""
         if self.job.asked_frames or self.job.is_numbered:
             return self.job.frames
-        number = showcase_frame(self.job.simulation)
+        number = busy_frame(self.rehearsal.survey())
         return range(number, number + 1)
+
+    @property
+    def numbers(self) -> Iterable[float]:
+        return self.frames
 
     def preview(self) -> Generator[Pixels]:
         with self.studio(self.size) as studio:

@@ -1,9 +1,10 @@
 """Draws an export's frames, as its options ask."""
 
-from collections.abc import Callable, Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager
 from dataclasses import replace
 from functools import cached_property
+from itertools import chain
 from typing import Any
 
 from numpy.typing import NDArray
@@ -13,68 +14,61 @@ from sparkloom_render.framing import fit_view
 from sparkloom_render.gl import has_context
 from sparkloom_render.gl.headless import headless_context
 from sparkloom_render.pictures.extent import enclosing_view
+from sparkloom_render.pictures.format import PictureFormat
 from sparkloom_render.renderer import Renderer
-from sparkloom_render.survey import survey
 from sparkloom_render.view import Size, View
 from sparkloom_sim import ExportError, Frame
-from sparkloom_sim.exchange.job import Job
 from sparkloom_sim.nodes import catalogue
 from sparkloom_sim.nodes.materials import Solid
 
-MOST_KEPT = 2_000_000  # attributes of particles, in all the frames that are kept from a rehearsal
-
 
 class Studio:
-    """`step` is the effect's frames from one picture to the next. Going backwards simulates again."""
+    """Going backwards simulates again."""
 
-    def __init__(
-        self, job: Job, options: Mapping[str, Any], renderer: Renderer, size: Size, step: float
-    ) -> None:
+    def __init__(self, export: PictureFormat, renderer: Renderer, size: Size) -> None:
         self.renderer, self.size, self.aspect = renderer, size, size[0] / size[1]
-        self._job, self._options, self._step = job, options, step
+        self._export, self._job, self._options = export, export.job, export.options
+        self._rehearsal = export.rehearsal
         self._fitted_view: View | None = None
-        self._kept: dict[float, Frame] = {}
 
     def moments(self, number: float) -> list[float]:
         """Those that the shutter lets into a picture, which is centred on `number`."""
         if not self._options["motion_blur"]:
             return [number]
         count, settings = self._options["blur_samples"], self._job.effect.settings
-        spread = self._options["shutter"] * self._step
+        spread = self._options["shutter"] * self._export.step
         moments = [number + spread * ((sample + 0.5) / count - 0.5) for sample in range(count)]
         before_start = (lambda moment: moment % settings.last_frame) if settings.loop else (lambda _: 0)
         return [before_start(moment) if moment < 0 else moment for moment in moments]
 
     def frame(self, number: float) -> Frame:
-        frame = self._kept[number] if number in self._kept else self._job.seek(number)
+        frame = self._rehearsal.frame(number)
         if self._options["scenery"]:
             return frame
         return replace(
             frame, props=tuple(prop for prop in frame.props if not issubclass(catalogue()[prop.type], Solid))
         )
 
-    def fit_to(self, numbers: Iterable[float]) -> None:
-        """Makes the fitted view hold all of these pictures. Small frames are kept, not simulated twice."""
+    def fit_to_all(self) -> None:
+        """Makes the fitted view hold all of the export's pictures."""
 
-        def rehearsal() -> Iterator[Frame]:
-            held = 0
-            for moments in map(self.moments, numbers):
-                for moment in dict.fromkeys([moments[0], moments[-1]]):
-                    frame = self._kept[moment] = self.frame(moment)
-                    held += frame.count + sum(
-                        len(each.particles) * len(each.attributes) for each in frame.layers
-                    )
-                    if held > MOST_KEPT:
-                        self._kept.clear()
-                    yield frame
+        def frames() -> Iterator[Frame]:
+            for moments in map(self.moments, self._export.numbers):
+                for moment in moments:
+                    is_end = moment in (moments[0], moments[-1])
+                    if is_end or self._rehearsal.is_costly:
+                        frame = self._rehearsal.keep(moment)
+                    if is_end:
+                        yield frame
 
-        self._fitted_view = enclosing_view(rehearsal(), self.aspect)
+        self._fitted_view = enclosing_view(frames(), self.aspect)
 
-    def is_fitted(self, frame: Frame) -> bool:
-        return self._options["fit"] or frame.camera is None
+    @cached_property
+    def is_fitted(self) -> bool:
+        return self._options["fit"] or not self._export.props("camera")
 
     def view(self, frame: Frame) -> View:
-        if frame.camera and not self.is_fitted(frame):
+        if frame.camera and not self.is_fitted:
             return View.of(frame.camera)
         return self._fitted_view or self._surveyed_view
 
@@ -90,6 +84,8 @@ class Studio:
                     watch(frame, view)
                 yield frame, view
 
+        if self.is_fitted and not self._fitted_view:
+            self._fitted_view = self._surveyed_view  # before the simulation moves on from the start
         alpha = self._options["alpha"]
         pixels = self.renderer.exposure(
             shots(),
@@ -106,12 +102,12 @@ class Studio:
     @cached_property
     def _surveyed_view(self) -> View:
         """It does not depend on which frames are asked for, so slices of a sequence agree."""
-        frames = survey(self._job.simulation)
+        frames = self._rehearsal.survey(chain.from_iterable(map(self.moments, self._export.numbers)))
         return fit_view(frames, self.aspect, frames[0].camera and View.of(frames[0].camera))
 
 
 @contextmanager
-def open_studio(job: Job, options: Mapping[str, Any], size: Size, step: float) -> Iterator[Studio]:
+def open_studio(export: PictureFormat, size: Size) -> Iterator[Studio]:
     """It draws with the current OpenGL context or, if there is none, with one of its own."""
     try:
         with ExitStack() as cleanup:
@@ -119,6 +115,6 @@ def open_studio(job: Job, options: Mapping[str, Any], size: Size, step: float) -
                 cleanup.enter_context(headless_context())
             renderer = Renderer()
             cleanup.callback(renderer.release)
-            yield Studio(job, options, renderer, size, step)
+            yield Studio(export, renderer, size)
     except GraphicsError as error:
         raise ExportError(str(error)) from None

@@ -55,7 +55,10 @@ class Job:
 
     def seek(self, number: float) -> Frame:
         self.check_interrupt()
-        frame = self.simulation.seek(number, self.interrupt)
+        return self.checked(self.simulation.seek(number, self.interrupt))
+
+    def checked(self, frame: Frame) -> Frame:
+        """Reports the problems of a frame that goes into the export."""
         for problem in frame.problems:
             if problem.node not in self._troubled:  # a problem lasts for many frames
                 self._troubled.add(problem.node)

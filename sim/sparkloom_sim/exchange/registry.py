@@ -67,4 +67,8 @@ class Registry(Mapping[str, type[Format]]):
         job = Job(effect, Path(path), frames, backend, progress, interrupt, warn)
         kind = self.choose(job.path, format, options, frames)
         kind.check_frames(job.path, frames)
-        return kind(job, options).run()
+        export = kind(job, options)
+        for problem in job.simulation.diagnostics if kind.takes_frames else ():
+            if problem.severity == "error":  # the rest of the effect is exported without that node
+                job.report(problem)
+        return export.run()

@@ -1,3 +1,4 @@
+import json
 from pathlib import Path
 
 import numpy as np
@@ -76,7 +77,7 @@ def test_a_tile_that_clips_is_named_and_fitting_cures_it(alpha):
 
 def test_a_sheet_is_the_same_whether_its_frames_are_kept_or_simulated_again(monkeypatch):
     export(spray(), "kept.png", flipbook=(3, 1))
-    monkeypatch.setattr("sparkloom_render.pictures.studio.MOST_KEPT", 100)
+    monkeypatch.setattr("sparkloom_render.pictures.rehearsal.MOST_KEPT", 100)
     export(spray(), "again.png", flipbook=(3, 1))
     assert (pixels("kept.png") == pixels("again.png")).all()
 
@@ -176,3 +177,9 @@ def test_the_preview_is_the_tiles(alpha):
     shown = np.array(list(prepared(square(), "a.png", "flipbook", **options).preview()))
     assert np.array_equal(shown[..., : cut[0].shape[2]], cut)
     assert (shown[..., 3] == 255).all() == (alpha in ("opaque", "black"))
+
+
+@pytest.mark.parametrize(("name", "said"), [("a.png", "sRGB"), ("a.exr", "linear")])
+def test_the_sidecar_says_in_which_space_to_blend(name, said):
+    export(square(node("picture", blending="srgb")), name, flipbook=(1, 1), alpha="premultiplied")
+    assert json.loads(Path("a.json").read_text())["meta"]["blending"] == said
