@@ -45,7 +45,7 @@ def _filled(kind: Any, values: NDArray[Any]) -> Any:
     if len(values):
         seen = np.asarray(memoryview(array))  # read-only
         memory = (ctypes.c_char * seen.nbytes).from_address(seen.ctypes.data)
-        places = np.frombuffer(memory, seen.dtype).reshape(len(values), -1)
+        places = np.frombuffer(memoryview(memory), seen.dtype).reshape(len(values), -1)
         for place, column in zip(places.T, values.reshape(len(values), -1).T, strict=True):
             place[:] = column
     return array
