@@ -11,7 +11,7 @@ class Cloth:
     """A square metre, level at first, and held along one edge."""
 
     def __init__(self, n, threads):
-        ti.init(ti.cpu, cpu_max_num_threads=threads, log_level=ti.ERROR)
+        ti.init(ti.cpu, cpu_max_num_threads=threads, log_level=ti.ERROR, unrolling_limit=0)
         ids = np.arange(n * n, dtype=np.int32).reshape(n, n)
         pairs = (ids[:-1], ids[1:]), (ids[:-1, :-1], ids[1:, 1:]), (ids[:-1, 1:], ids[1:, :-1])
         batches = [np.stack([a[p::2].ravel(), b[p::2].ravel()], 1) for a, b in pairs for p in (0, 1)]

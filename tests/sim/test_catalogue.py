@@ -13,6 +13,8 @@ from building import between, bits, effect, node
 from sparkloom_sim.nodes import PARTICLES, Wire, catalogue
 from sparkloom_sim.params import Asset, Choice, Colour, Curve, Gradient, Number, Toggle, Vector
 
+SMALL = {"hair": {"strands": 12}, "cloth": {"resolution": 8}, "soft_body": {"resolution": 3}}
+
 
 def variants():
     """Each type as it comes, with each choice made in turn, and with everything optional turned on."""
@@ -44,7 +46,7 @@ def assets(tmp_path_factory):
 
 def around(type, params, assets, rate=150):
     """An effect in which a node of the type is wired up and has something to do."""
-    declaration = catalogue()[type]
+    declaration, params = catalogue()[type], SMALL.get(type, {}) | params
     for name, param in declaration.params.items():
         if isinstance(param, Asset) and not param.default:
             params = {name: assets[param.suffixes[0]], **params}

@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 
 from sparkloom_sim.errors import EffectError
 from sparkloom_sim.geometry.strands import unevenness
-from sparkloom_sim.geometry.structure import Structure
+from sparkloom_sim.geometry.structure import Structure, face_areas
 from sparkloom_sim.geometry.triangles import Triangles
 
 MOST_MESH_TRIANGLES = 200_000
@@ -78,7 +78,7 @@ def from_triangles(corners: _Array) -> Structure:
     _, chosen, faces = np.unique(cells @ [1 << 42, 1 << 21, 1], return_index=True, return_inverse=True)
     sites, faces = corners.reshape(-1, 3)[chosen], faces.reshape(-1, 3)
     faces = faces[np.sort(np.unique(np.sort(faces), axis=0, return_index=True)[1])]
-    faces = faces[_areas(sites, faces) > size.max() ** 2 * 1e-12]
+    faces = faces[face_areas(sites, faces) > size.max() ** 2 * 1e-12]
     if not len(faces):
         raise EffectError("has no triangles that are large enough to simulate.")
     used, faces = np.unique(faces, return_inverse=True)
@@ -92,11 +92,6 @@ def from_triangles(corners: _Array) -> Structure:
     return replace(sheet, uv=uv.astype(np.float32))
 
 
-def _areas(sites: _Array, faces: _Array) -> _Array:
-    a, b, c = sites[faces.T]
-    return np.linalg.norm(np.cross(b - a, c - a), axis=1) / 2  # type: ignore[no-any-return]
-
-
 def _edge_keys(first: _Array, second: _Array) -> _Array:
     return np.minimum(first, second).astype(np.int64) << 32 | np.maximum(first, second)  # type: ignore[no-any-return]
 
@@ -108,7 +103,7 @@ def _linked(sites: _Array, faces: _Array, paths: list[Any]) -> Structure:
     keys = _edge_keys(*links.T)
     order = np.argsort(keys)
     face_links = order[np.searchsorted(keys[order], _edge_keys(faces, np.roll(faces, -1, axis=1)))]
-    areas = _areas(sites, faces).repeat(3)
+    areas = face_areas(sites, faces).repeat(3)
     lengths = np.linalg.norm(sites[links[:, 1]] - sites[links[:, 0]], axis=1)
     return Structure(
         sites.astype(np.float32),
@@ -129,7 +124,7 @@ def _mass_shares(sites: _Array, faces: _Array) -> _Array:
     corners = sites[faces]
     opposite = np.sum((np.roll(corners, 1, axis=1) - np.roll(corners, -1, axis=1)) ** 2, axis=2)
     is_longest = opposite >= opposite.max(axis=1, keepdims=True) * 0.999
-    parts = (1 + is_longest) / (1 + is_longest).sum(axis=1, keepdims=True) * _areas(sites, faces)[:, None]
+    parts = (1 + is_longest) / (1 + is_longest).sum(axis=1, keepdims=True) * face_areas(sites, faces)[:, None]
     return np.bincount(faces.ravel(), parts.ravel()) / parts.sum()  # type: ignore[no-any-return]
 
 
@@ -178,7 +173,7 @@ def _creased(sheet: Structure) -> Structure:
     weights = np.column_stack([((along - 1) / heights).sum(1), (-along / heights).sum(1), 1 / heights])
     ties = np.hstack([edges, tips])
     folds = np.linalg.norm(np.sum(weights[..., None] * sites[ties], axis=1), axis=1)
-    gives = heights.sum(axis=1) / (2 * length[:, 0]) * _areas(sites, sheet.faces).sum()
+    gives = heights.sum(axis=1) / (2 * length[:, 0]) * sheet.area
     return replace(
         sheet,
         ties=ties,

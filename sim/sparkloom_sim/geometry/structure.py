@@ -21,6 +21,11 @@ def _none(dtype: type[np.generic], *shape: int) -> Callable[[], Any]:
     return lambda: np.empty((0, *shape), dtype)
 
 
+def face_areas(sites: NDArray[Any], faces: NDArray[Any]) -> NDArray[Any]:
+    a, b, c = sites.take(faces.T, 0)
+    return np.linalg.norm(np.cross(b - a, c - a), axis=1) / 2  # type: ignore[no-any-return]
+
+
 class Living(Protocol):
     """A frame's `Particles`."""
 
@@ -78,7 +83,7 @@ class Structure:
     # The three links of each face.
     face_links: NDArray[np.int32] = field(default_factory=_none(np.int32, 3))
 
-    # Ties bound the length of a weighted sum of four sites. With weights 1, -1, 0, 0, that is a distance.
+    # Ties bound the length of a weighted sum of four sites. The weights add up to 0.
     ties: NDArray[np.int32] = field(default_factory=_none(np.int32, 4))
     tie_weights: NDArray[np.float32] = field(default_factory=_none(np.float32, 4))
     # The shortest and the longest.
@@ -99,7 +104,7 @@ class Structure:
     def whole_faces(self, particles: Living) -> NDArray[np.int32]:
         """(m, 3): the triangles that have neither torn nor lost a corner, as rows of the particles."""
         left = self._left_of(particles)
-        return self.faces if left is None else left.rows[self.faces[left.faces]]
+        return self.faces if left is None else left.rows.take(self.faces.compress(left.faces, 0))
 
     def whole_segments(self, particles: Living) -> NDArray[np.int32]:
         """(m, 2): the same for the segments of strands, in order from root to tip."""
@@ -116,15 +121,15 @@ class Structure:
     def remains(self, ids: NDArray[np.int32], torn: NDArray[np.float32]) -> Remains:
         rows = np.full(len(self.sites), -1, np.int32)
         rows[ids] = np.arange(len(ids))
-        first, second = rows[self.links].T
+        first, second = rows.take(self.links).T
         links = (first >= 0) & (second >= 0)
         if torn.any():
-            links &= torn.astype(np.int32)[first] & self.torn_bits == 0
-        a, b, c = links[self.face_links].T if len(self.face_links) else rows[self.faces].T >= 0
+            links &= torn.astype(np.int32).take(first) & self.torn_bits == 0
+        a, b, c = links.take(self.face_links).T if len(self.face_links) else rows.take(self.faces).T >= 0
         faces = a & b & c
         if len(self.face_links):  # no thread that cannot be seen may hold pieces together
             links = np.zeros_like(links)
-            links[self.face_links[faces]] = True
+            links.put(self.face_links.compress(faces, 0), True)
         return Remains(rows, links, faces)
 
     @cached_property
@@ -143,6 +148,10 @@ class Structure:
     def table(self) -> Table:
         """For each site, its share of the mass, and 1 if it is pinned."""
         return Table(np.column_stack([self.site_shares, np.isin(np.arange(len(self.sites)), self.pinned)]))
+
+    @cached_property
+    def area(self) -> float:
+        return float(face_areas(self.sites, self.faces).sum())
 
     @cached_property
     def spacing(self) -> float:

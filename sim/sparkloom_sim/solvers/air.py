@@ -25,13 +25,10 @@ class Sails(NamedTuple):
 
 def sails(structure: Structure, left: Remains, size: int) -> Sails:
     """For `size` points. The corners come from two of a point's faces, which lie opposite if they can."""
-    faces = left.rows[structure.faces[left.faces]]
-    a, b, c = structure.sites[structure.faces.T]
-    whole_area = np.linalg.norm(np.cross(b - a, c - a), axis=1).sum() / 2
+    faces, living = left.rows.take(structure.faces.compress(left.faces, 0)), left.rows >= 0
     areas, corners = np.zeros(size, np.float32), np.tile(np.arange(size, dtype=np.int32), (4, 1))
-    living = left.rows >= 0
-    areas[left.rows[living]] = structure.site_shares[living] * whole_area
-    _choose_corners(faces, structure.sites[living], corners)
+    areas[: np.count_nonzero(living)] = structure.site_shares[living] * structure.area
+    _choose_corners(faces, structure.sites.compress(living, 0), corners)
     return Sails(corners, areas)
 
 

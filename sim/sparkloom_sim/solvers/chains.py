@@ -93,11 +93,11 @@ def _places(chains: Ints, links: Ints, shears: NDArray[np.bool_], site_count: in
 
 def whole_chains(structure: Structure, bundles: Bundles, left: Remains, spare: int) -> Chains:
     """Slots with no living site use the `spare` point."""
-    points = np.append(np.where(left.rows < 0, spare, left.rows), spare)[bundles.sites].astype(np.int32)
-    whole = np.append(left.links, False)[bundles.links]
-    lengths, gives = (structure.lengths * left.links)[bundles.links], structure.lengths / structure.widths
-    bends = structure.bends[bundles.links] * (whole & np.roll(whole, WIDTH))
-    return Chains(bundles.starts, bundles.shears, points, lengths * whole, gives[bundles.links], bends)
+    points = np.append(np.where(left.rows < 0, spare, left.rows), spare).astype(np.int32).take(bundles.sites)
+    whole = np.append(left.links, False).take(bundles.links)
+    lengths, gives = structure.lengths.take(bundles.links), structure.lengths / structure.widths
+    bends = structure.bends.take(bundles.links) * (whole & np.roll(whole, WIDTH))
+    return Chains(bundles.starts, bundles.shears, points, lengths * whole, gives.take(bundles.links), bends)
 
 
 def scratch_for(bundles: Bundles) -> tuple[Floats, ...]:

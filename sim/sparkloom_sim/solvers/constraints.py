@@ -8,11 +8,12 @@ import numpy as np
 
 from sparkloom_sim.geometry.structure import TORN, Structure
 from sparkloom_sim.solvers import air, chains, tearing, tethers, ties
-from sparkloom_sim.solvers.lanes import WIDTH, load
+from sparkloom_sim.solvers.lanes import WIDTH
 from sparkloom_sim.solvers.method import SOLVER_RATE, Method
 from sparkloom_sim.solvers.native import native
 from sparkloom_sim.solvers.operator import Floats, Ints, Operator, Swarm
-from sparkloom_sim.solvers.triples import gather_points, load_triple, scatter, store_triple, triple
+from sparkloom_sim.solvers.points import blank_points, read_points, write_points
+from sparkloom_sim.solvers.triples import load_triple, store_triple, triple
 
 STANDARD_GRAVITY = 9.81  # under which a bending length is measured
 _GUIDES = 256  # particles whose mean velocity stands for a whole structure's
@@ -35,7 +36,9 @@ class Constraints(Operator):
     def __init__(self, method: Method) -> None:
         self.method = method
         self._bundles: chains.Bundles | None = None
-        self._ids = self._torn = self._held = np.empty(0)
+        self._ids: Ints = np.empty(0, np.int32)
+        self._torn: Floats = _NOTHING
+        self._held = np.empty(0, np.bool_)
 
     def begin(self, swarm: Swarm) -> int:
         self.swarm = swarm
@@ -48,7 +51,7 @@ class Constraints(Operator):
         self._pulls.fill(0)
         self._substeps = 0
         if "wind" in swarm.values:
-            _read_points(self.points, self._numbers, self.span.start, swarm.position, swarm.inverse_mass)
+            read_points(self.points, self._numbers, self.span.start, swarm.position, swarm.inverse_mass)
         needed = max(self._rate_to_bend(), self._rate_to_bear()) if len(self.structure.links) else 0
         return substeps_at(max(self.number("solver_rate"), min(needed, _HIGHEST_RATE)), swarm)
 
@@ -68,7 +71,7 @@ class Constraints(Operator):
             """For the weight of so many particles on one."""
             return math.sqrt(STANDARD_GRAVITY * borne / (_SAG * structure.spacing))
 
-        on_pins = len(self._held) / pins if is_crossed and pins else 0
+        on_pins = len(self._held) / int(pins) if is_crossed and pins else 0.0
         if self._tethers:
             on_pins *= _PAST_TETHERS
             if not self._is_propped:
@@ -91,9 +94,9 @@ class Constraints(Operator):
 
     def project(self, duration: float) -> None:
         swarm, first = self.swarm, self.span.start
-        _read_points(self.points, self._numbers, first, swarm.end_position, swarm.inverse_mass)
+        read_points(self.points, self._numbers, first, swarm.end_position, swarm.inverse_mass)
         self.solve(duration)
-        _write_points(self.points, self._numbers, first, swarm.end_position)
+        write_points(self.points, self._numbers, first, swarm.end_position)
         self._substeps += 1
 
     def solve(self, duration: float) -> None:
@@ -103,7 +106,7 @@ class Constraints(Operator):
         is_tethered = self._tethers and tethers.solve_tethers(self.points, self._numbers, self._tethers)
         if len(self._ties.gives):
             compliance = 1 / max(self._rigidity * squared, 1e-24)
-            ties.solve_ties(self.points, self._ties, compliance, self.method.tie_passes)
+            ties.solve_ties(self.points, self._ties, compliance)
         if len(self._chains.points):
             least = _LEAST_WOVEN_GIVE if len(self.structure.faces) else chains.LEAST_GIVE
             if is_tethered and not self._is_propped:  # so nothing can overstretch it
@@ -129,27 +132,29 @@ class Constraints(Operator):
         ids, held = swarm.id[self.span], swarm.inverse_mass[self.span] == 0
         torn = swarm.values[TORN][self.span] if TORN in swarm.values else _NOTHING
         if not (np.array_equal(ids, self._ids) and np.array_equal(torn, self._torn)):
-            self._ids, self._torn, self._held = ids.copy(), torn.copy(), np.empty(0)
+            self._ids, self._torn, self._held = ids.copy(), torn.copy(), self._held[:0]
             self.left = structure.remains(ids, torn)
             self.rejoin()
         if not np.array_equal(held, self._held):
             self._held, self._tethers = held, None
             guides = np.flatnonzero(held if held.any() else ~held)
-            self._guides = guides[:: len(guides) // _GUIDES | 1]
+            self._guides = guides[:: len(guides) // _GUIDES | 1].astype(np.int32)
             if self.method.tethered and held.any():
                 size = len(self._numbers)
                 self._tethers = tethers.tethered(structure, self.left, held, size, convex=self.method.convex)
 
     def rejoin(self) -> None:
         """Prepares for what is `left` of the structure."""
-        structure, left, size = self.structure, self.left, -(-len(self._ids) // WIDTH) * WIDTH
+        structure, left = self.structure, self.left
         if self._bundles is None:
             self._bundles = chains.bundled(structure)
             self._scratch = chains.scratch_for(self._bundles)
-        self.points, self._numbers = np.zeros((size + 1, 4), np.float32), np.arange(size, dtype=np.int32)
+            self._tie_slots = ties.batched(structure.ties, len(structure.sites))
+        self.points, self._numbers = blank_points(len(self._ids))
+        size = len(self._numbers)
         self._chains = chains.whole_chains(structure, self._bundles, left, spare=size)
         self._pulls = np.zeros(len(self._chains.points) if len(self._torn) else 0, np.float32)
-        self._ties = ties.whole_ties(structure, left)
+        self._ties = ties.whole_ties(structure, self._tie_slots, left, spare=size)
         self.living_share = structure.site_shares[left.rows >= 0].sum(dtype=np.float64)
         if "wind" in self.swarm.values:
             self._sails = air.sails(structure, left, size)
@@ -159,18 +164,6 @@ class Constraints(Operator):
 
 def substeps_at(rate: float, swarm: Swarm) -> int:
     return math.ceil(rate * swarm.step_length - 1e-3)
-
-
-@native
-def _read_points(points: Floats, numbers: Ints, first: int, places: Floats, inverse_mass: Floats) -> None:
-    for at in range(0, len(numbers), WIDTH):
-        scatter(points, numbers, at, load_triple(places, first + at), load(inverse_mass, first + at))
-
-
-@native
-def _write_points(points: Floats, numbers: Ints, first: int, places: Floats) -> None:
-    for at in range(0, len(numbers), WIDTH):
-        store_triple(places, first + at, gather_points(points, numbers, at)[0])
 
 
 @native

@@ -89,14 +89,13 @@ def _best_turn(spread: NDArray[np.float64]) -> tuple[float, float, float, float]
 def _keep_volume(points: Floats, faces: Ints, volume: float, gradients: Floats) -> None:
     gradients.fill(0)
     for face in range(len(faces)):
-        a, b, c = faces[face, 0], faces[face, 1], faces[face, 2]
-        for axis in range(3):
-            one, other = (axis + 1) % 3, (axis + 2) % 3
-            area = (points[b, one] - points[a, one]) * (points[c, other] - points[a, other])
-            area -= (points[b, other] - points[a, other]) * (points[c, one] - points[a, one])
-            gradients[a, axis] += area
-            gradients[b, axis] += area
-            gradients[c, axis] += area
+        a, b, c = np.uint32(faces[face, 0]), np.uint32(faces[face, 1]), np.uint32(faces[face, 2])
+        x, y, z = points[b, 0] - points[a, 0], points[b, 1] - points[a, 1], points[b, 2] - points[a, 2]
+        p, q, r = points[c, 0] - points[a, 0], points[c, 1] - points[a, 1], points[c, 2] - points[a, 2]
+        for point in (a, b, c):
+            gradients[point, 0] += y * r - z * q
+            gradients[point, 1] += z * p - x * r
+            gradients[point, 2] += x * q - y * p
     present, lightness = 0.0, 1e-300
     for point in range(len(gradients)):
         for axis in range(3):

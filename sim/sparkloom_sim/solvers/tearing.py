@@ -23,9 +23,8 @@ def toughness(structure: Structure, bundles: Bundles, left: Remains) -> Floats:
         is_beside = frayed[structure.links[:, 0]] | frayed[structure.links[:, 1]]
         bears[is_beside] *= _FRAYED
         bears[structure.shears & ~is_beside] = np.inf
-    return np.append(np.where(left.links & (structure.torn_bits > 0), bears, np.inf), np.inf).astype(
-        np.float32
-    )[bundles.links]  # type: ignore[no-any-return]
+    bears[~left.links | (structure.torn_bits == 0)] = np.inf
+    return np.append(bears, np.float32(np.inf))[bundles.links]
 
 
 def tearing(structure: Structure, bundles: Bundles, loads: Floats, strength: float, shear: float) -> Ints:

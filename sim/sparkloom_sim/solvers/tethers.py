@@ -29,26 +29,27 @@ def tethered(
     structure: Structure, left: Remains, held: NDArray[np.bool_], size: int, *, convex: bool
 ) -> Tethers:
     """For `size` points. A reach is measured along links, unless a straight line stays in the material."""
-    ends = left.rows[structure.links[left.links]]
-    tails, heads, lengths = ends.ravel(), ends[:, ::-1].ravel(), structure.lengths[left.links].repeat(2)
-    order = np.argsort(tails, kind="stable")
-    starts = np.concatenate([[0], np.bincount(tails, minlength=len(held)).cumsum()])
+    ends, lengths = left.rows.take(structure.links.compress(left.links, 0)), structure.lengths[left.links]
     anchors, reaches = np.arange(size, dtype=np.int32), np.full(size, _OUT_OF_REACH, np.float32)
     reaches[: len(held)][held] = 0
-    _spread(starts, heads[order], lengths[order], anchors, reaches)
+    _spread(ends, lengths, anchors, reaches)
     if convex and left.links.all():
         reaches[: len(held)] = np.linalg.norm(structure.sites - structure.sites[anchors[: len(held)]], axis=1)
-    meet = anchors[ends[:, 0]] != anchors[ends[:, 1]]
-    rivals, spans = anchors[ends[meet]], reaches[ends[meet]].sum(axis=1) + lengths[::2][meet]
+    meet = np.flatnonzero(np.not_equal(*anchors.take(ends).T))
+    rivals, spans = anchors[ends[meet]], reaches[ends[meet]].sum(axis=1) + lengths[meet]
     shortest_first = np.argsort(spans, kind="stable")
     kept = shortest_first[np.unique(rivals[shortest_first].view(np.int64), return_index=True)[1]]
     return Tethers(anchors, reaches, rivals[kept], spans[kept])
 
 
 @native
-def _spread(starts: NDArray[np.int64], heads: Ints, lengths: Floats, anchors: Ints, reaches: Floats) -> None:
+def _spread(ends: Ints, lengths: Floats, anchors: Ints, reaches: Floats) -> None:
     """Shortest paths, from a ring of the points whose reach has just shrunk."""
-    count = len(starts) - 1
+    count = len(anchors)
+    newest, older = np.full(count, -1, np.int32), np.empty(ends.size, np.int32)  # lists each point's links
+    for arrow in range(ends.size):
+        point = ends[arrow >> 1, arrow & 1]
+        older[arrow], newest[point] = newest[point], arrow
     ring, waits = np.empty(count, np.int32), np.zeros(count, np.bool_)
     first = past = 0
     for point in range(count):
@@ -58,8 +59,10 @@ def _spread(starts: NDArray[np.int64], heads: Ints, lengths: Floats, anchors: In
     while first < past:
         point = ring[first % count]
         first, waits[point] = first + 1, False
-        for arrow in range(starts[point], starts[point + 1]):
-            other, reach = heads[arrow], reaches[point] + lengths[arrow]
+        arrow = newest[point]
+        while arrow >= 0:
+            other, reach = ends[arrow >> 1, 1 - (arrow & 1)], reaches[point] + lengths[arrow >> 1]
+            arrow = older[arrow]
             if reach < reaches[other] * 0.99999:
                 reaches[other], anchors[other] = reach, anchors[point]
                 if not waits[other]:

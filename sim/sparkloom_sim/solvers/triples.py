@@ -15,7 +15,7 @@ from sparkloom_sim.solvers import lanes
 from sparkloom_sim.solvers.lanes import WIDTH, gather, load, store
 from sparkloom_sim.solvers.native import inline
 
-_PARTS = ir.ArrayType(lanes._FLOATS, 3)
+_PARTS = ir.ArrayType(lanes.FLOATS, 3)
 
 
 class _Triple(types.Type):  # type: ignore[misc]
@@ -34,7 +34,7 @@ _TRIPLE = _Triple("Triple")
 def _parts(context: Any, builder: Any, kind: Any, value: Any) -> list[Any]:
     if kind == _TRIPLE:
         return [builder.extract_value(value, axis) for axis in range(3)]
-    return [lanes._on_lanes(lambda _, spread: spread)(context, builder, types.void(kind), [value])] * 3
+    return [lanes.on_lanes(lambda _, spread: spread)(context, builder, types.void(kind), [value])] * 3
 
 
 def _joined(builder: Any, parts: Any) -> Any:
@@ -65,26 +65,26 @@ for _name, _instruction in {"add": "fadd", "sub": "fsub", "mul": "fmul"}.items()
     _define_arithmetic(getattr(operator, _name), _instruction)
 
 
-@lanes._primitive
+@lanes.primitive
 def triple(_: Any, x: Any, y: Any, z: Any) -> Any:
-    return _TRIPLE(x, y, z), lanes._on_lanes(lambda builder, *parts: _joined(builder, parts))
+    return _TRIPLE(x, y, z), lanes.on_lanes(lambda builder, *parts: _joined(builder, parts))
 
 
-@lanes._primitive
+@lanes.primitive
 def split(_: Any, vectors: Any) -> Any:
-    return types.UniTuple(lanes._LANES, 3)(vectors), lambda context, builder, signature, values: values[0]
+    return types.UniTuple(lanes.LANES, 3)(vectors), lambda context, builder, signature, values: values[0]
 
 
-@lanes._primitive
+@lanes.primitive
 def dot(_: Any, left: Any, right: Any) -> Any:
     def emit(builder: Any, left: Any, right: Any) -> Any:
         x, y, z = map(builder.fmul, left, right)
         return builder.fadd(builder.fadd(x, y), z)
 
-    return lanes._LANES(left, right), _on_parts(emit)
+    return lanes.LANES(left, right), _on_parts(emit)
 
 
-@lanes._primitive
+@lanes.primitive
 def cross(_: Any, left: Any, right: Any) -> Any:
     def emit(builder: Any, a: Any, b: Any) -> Any:
         turns = ((1, 2), (2, 0), (0, 1))
@@ -95,22 +95,22 @@ def cross(_: Any, left: Any, right: Any) -> Any:
     return _TRIPLE(left, right), _on_parts(emit)
 
 
-@lanes._primitive
+@lanes.primitive
 def scatter(_: Any, points: Any, numbers: Any, first: Any, places: Any, fourth: Any) -> Any:
     """The reverse of `gather_points`."""
 
     def generate(context: Any, builder: Any, _: Any, values: Any) -> None:
         record = ir.VectorType(ir.FloatType(), 4)
-        listed = lanes._address(context, builder, numbers, *values[1:3], lanes._INT)
-        table = lanes._address(context, builder, points, values[0], lanes._INT(0), record)
-        picks = [builder.load(builder.gep(listed, [lanes._INT(lane)])) for lane in range(WIDTH)]
+        listed = lanes.address(context, builder, numbers, values[1], values[2], lanes.INT)
+        table = lanes.address(context, builder, points, values[0], lanes.INT(0), record)
+        picks = [builder.load(builder.gep(listed, [lanes.INT(lane)])) for lane in range(WIDTH)]
         x, y, z = _parts(context, builder, places, values[3])
         for lane, weave in ((0, [0, 8, 1, 9, 4, 12, 5, 13]), (2, [2, 10, 3, 11, 6, 14, 7, 15])):
-            pair = lanes._shuffle(builder, x, y, weave), lanes._shuffle(builder, z, values[4], weave)
+            pair = lanes.shuffle(builder, x, y, weave), lanes.shuffle(builder, z, values[4], weave)
             for turn, halves in enumerate(([0, 1, 8, 9, 4, 5, 12, 13], [2, 3, 10, 11, 6, 7, 14, 15])):
-                rows = lanes._shuffle(builder, *pair, halves)
+                rows = lanes.shuffle(builder, *pair, halves)
                 for half in (0, 4):
-                    row = lanes._shuffle(builder, rows, rows, list(range(half, half + 4)))
+                    row = lanes.shuffle(builder, rows, rows, list(range(half, half + 4)))
                     builder.store(row, builder.gep(table, [picks[lane + turn + half]]), align=4)
 
     return types.void(points, numbers, types.intp, places, fourth), generate
