@@ -108,6 +108,8 @@ class Figure:
             local = outlines.NOTHING if self.mesh is None else self.mesh * of["scale"]
         elif self.shape:
             local = outlines.SHAPES[self.shape](of) if self.shape in outlines.SHAPES else outlines.NOTHING
+        elif "pose" in self.params and "height" in of:  # a person
+            local = outlines.capsule(of["height"] / 8, of["height"] * 3 / 4)
         elif "span" in of:
             local = np.array([[np.zeros(3), of["span"]]])
         elif "normal" in of:

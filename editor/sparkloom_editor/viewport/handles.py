@@ -227,7 +227,7 @@ def _shape_handles(figure: Figure, lens: Lens) -> Iterator[Handle]:
             yield Handle(f"Set {name}", "dot", None, pixel[None], drag)
 
     for name, value in figure.values.items():
-        if name == figure.anchor or figure.params[name].unit != "m" or not figure.can_set(name):
+        if name in (figure.anchor, "gap") or figure.params[name].unit != "m" or not figure.can_set(name):
             continue
         if name == "extent":
             for index in (0, 1, 2) if figure.shape == "box" else (0, 2):

@@ -43,10 +43,11 @@ class Hurry(QObject):
         """It takes three slow pictures, or three very quick ones, to change the sharpness."""
         if sharpness == SHARPNESSES[self._blur]:
             self._seconds.append(seconds)
-        if len(self._seconds) == self._seconds.maxlen:
-            if change := (min(self._seconds) > BUDGET) - (max(self._seconds) < BUDGET / 3):
-                self._blur = min(max(self._blur + change, 0), len(SHARPNESSES) - 1)
-                self._seconds.clear()
+        if len(self._seconds) != self._seconds.maxlen:
+            return
+        if change := (min(self._seconds) > BUDGET) - (max(self._seconds) < BUDGET / 3):
+            self._blur = min(max(self._blur + change, 0), len(SHARPNESSES) - 1)
+            self._seconds.clear()
 
     def share(self, particles: int, *, is_playing: bool) -> float:
         """A power of two that changes only when it is well off, so that the subset stays the same."""
