@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -45,7 +46,7 @@ class Skins:
     def __init__(self) -> None:
         self.garments: list[Garment] = []
         self._meshes: list[Mesh] = []  # one for each garment, and spares
-        self._images: dict[str, tuple[NDArray[np.uint8], Texture]] = {}
+        self._images: dict[str, tuple[NDArray[Any], Texture]] = {}
 
     def load(self, layers: Sequence[Layer], share: float) -> None:
         """A `share` below 1 leaves out some of the extra hairs."""
