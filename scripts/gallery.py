@@ -17,12 +17,14 @@ ROOT = Path(__file__).parents[1]
 THUMBNAILS = ROOT / "effects" / "thumbnails"
 THUMBNAIL = (320, 180)
 BEST_MOMENTS = {
+    "chain": 2.92,
     "contrail": 4,
     "dam_break": 1.35,
     "explosion": 0.48,
     "firework": 3.6,
     "grass": 2.2,
     "hourglass": 2.7,
+    "hair": 2.2,
     "planet_fire": 4.3,
     "sparks": 2,
 }
