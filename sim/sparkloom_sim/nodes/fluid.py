@@ -6,7 +6,7 @@ from sparkloom_sim.expr.trace import ONE, ZERO, choose, clamp, minimum, sqrt, tr
 from sparkloom_sim.expr.vectors import ORIGIN, Value
 from sparkloom_sim.nodes.interaction import Interaction, Surroundings
 from sparkloom_sim.nodes.particle import Hull
-from sparkloom_sim.nodes.walls import walls_near
+from sparkloom_sim.nodes.walls import obstacles_near
 from sparkloom_sim.params import FIXED, OVER_TIME, Number
 from sparkloom_sim.solvers.liquids import GRAVITY, MEMORIES, THICKENING
 from sparkloom_sim.solvers.operator import MOST_SUBSTEPS, Operator
@@ -69,7 +69,8 @@ class Fluid(Interaction):
         drag = minimum(drag, self.graph.clock.rate * (MOST_SUBSTEPS / 2))  # what the most substeps can follow
         density, slope, push = ZERO, ORIGIN, ORIGIN
         reach = choose(self.adhesion > 0, traced(_CLING_REACH), traced(_WALL_REACH))
-        for wall in walls_near(surroundings.colliders, spacing * (reach - _HULL)):
+        holding = [collider for collider in surroundings.colliders if collider.response != "kill"]
+        for wall in obstacles_near(holding, spacing * (reach - _HULL)):
             distance = wall.distance / spacing
             depth = clamp((_WALL_REACH - distance) * 2, 0, 1.5)
             own, own_slope = depth * depth * depth * _LAYER, depth * depth * (6 * _LAYER) / spacing

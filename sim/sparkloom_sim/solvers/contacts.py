@@ -54,8 +54,10 @@ class Contacts(Operator):
         if strayed or not self._elapsed:
             self._pair_up(duration)
         count = 0
-        for wall in self._walls:
-            count = impulses.find_supports(swarm.rows, *wall, balls, self._supports, count, length)
+        for gap, normal, velocity, friction in self._walls:
+            count = impulses.find_supports(
+                swarm.rows, gap, normal, velocity, friction, balls, self._supports, count, length
+            )
         # Each ball's walls come together, nearest last, so that it has the last word.
         supports = self._supports[np.argsort(self._supports["ball"][:count], kind="stable")[::-1]]
         impulses.strike(balls, self._pairs, self._hits, np.float32(self._elapsed), length)

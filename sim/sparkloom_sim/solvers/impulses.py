@@ -18,10 +18,8 @@ _Vector: TypeAlias = tuple[Any, Any, Any]
 
 
 def _record(vectors: str, numbers: str, *others: Any) -> np.dtype[Any]:
-    floats = [(name, np.float32, 3) for name in vectors.split()] + [
-        (name, np.float32) for name in numbers.split()
-    ]
-    return np.dtype([*floats, *others], align=True)
+    triples = [(name, np.float32, 3) for name in vectors.split()]
+    return np.dtype([*triples, *((name, np.float32) for name in numbers.split()), *others], align=True)
 
 
 # A ball ends the substep at `position + velocity × duration + shift`.
@@ -41,13 +39,14 @@ TOUCH = _record(
 )
 SUPPORT = _record("normal velocity", "least_speed friction gap", ("ball", np.uint32))
 
-_ZERO, _HALF, _ONE, _TINY = np.float32([0, 0.5, 1, 1e-30])
+_ZERO, _HALF, _ONE, _TINY = map(np.float32, (0, 0.5, 1, 1e-30))
 _NEAR = np.float32(NEAR)
 _SLOP = np.float32(0.01)  # of a radius: the overlap that is left alone, and the gap that is kept from walls
 _RELIEF = np.float32(0.95)  # the share of a greater overlap that one substep takes out
 _SLOWEST_IMPACT = np.float32(4)  # times the speed that forces give in a substep
-_GIVE, _MOST_GIVE = np.float32([2.5, 20])  # a loaded contact's: times what one substep sinks, and times that
-_EASING, _FOLLOWING = np.float32([0.05, 0.12])  # how fast a force and its mean approach each other
+_GIVE = np.float32(2.5)  # times what its load would sink a contact in a substep: that overlap is left too
+_MOST_GIVE = np.float32(20)  # times the slop
+_EASING, _FOLLOWING = map(np.float32, (0.05, 0.12))  # how fast a force and its mean draw together
 _LEEWAY = np.float32(0.15)  # of a radius. Two balls seldom use up their room on the line between them
 _STRIKES, _SWEEPS = 8, 2
 

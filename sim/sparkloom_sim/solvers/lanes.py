@@ -143,7 +143,7 @@ def bits_below(_: Any, left: Any, right: Any) -> Any:
 @primitive
 def load(_: Any, array: Any, first: Any) -> Any:
     def generate(context: Any, builder: Any, _: Any, values: Any) -> Any:
-        return builder.load(address(context, builder, array, *values, FLOATS), align=4)
+        return builder.load(address(context, builder, array, values[0], values[1], FLOATS), align=4)
 
     return LANES(array, types.intp), generate
 
@@ -151,7 +151,7 @@ def load(_: Any, array: Any, first: Any) -> Any:
 @primitive
 def store(_: Any, array: Any, first: Any, lanes: Any) -> Any:
     def generate(context: Any, builder: Any, _: Any, values: Any) -> None:
-        builder.store(values[2], address(context, builder, array, *values[:2], FLOATS), align=4)
+        builder.store(values[2], address(context, builder, array, values[0], values[1], FLOATS), align=4)
 
     return types.void(array, types.intp, lanes), generate
 
@@ -161,7 +161,7 @@ def gather(_: Any, records: Any, numbers: Any, first: Any) -> Any:
     """The four columns of eight rows of an (n, 4) array: the rows listed in `numbers`, from `first` on."""
 
     def generate(context: Any, builder: Any, signature: Any, values: Any) -> Any:
-        listed = address(context, builder, numbers, *values[1:], INT)
+        listed = address(context, builder, numbers, values[1], values[2], INT)
         table = address(context, builder, records, values[0], INT(0), ir.VectorType(ir.FloatType(), 4))
         picks = [builder.load(builder.gep(listed, [INT(lane)])) for lane in range(WIDTH)]
         rows = [builder.load(builder.gep(table, [pick]), align=4) for pick in picks]

@@ -8,7 +8,7 @@ table that fits most of the points: the rest share slices with them, and cost a 
 from __future__ import annotations
 
 import math
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -41,7 +41,7 @@ class Neighbours(NamedTuple):
         """(2, m): each pair once, as points rather than ranks."""
         one = np.repeat(np.arange(len(self.order), dtype=np.int32), self.counts)
         other = self.lists[np.arange(self.lists.shape[1]) < self.counts[:, None]]
-        return self.order[np.stack([one, other])[:, one < other]]
+        return self.order.take(np.stack([one, other])[:, one < other])
 
 
 def find_neighbours(
@@ -50,7 +50,8 @@ def find_neighbours(
     """Lists the points nearer than `radius` to each of the (3, n) `places`.
 
     Where more than `cap` crowd together, a list is a sample of them, so a pile costs no more than its size.
-    Only there may one point list another that does not list it. `reuse` is an earlier result, whose memory this one may take over.
+    Only there may one point list another that does not list it.
+    `reuse` is an earlier result, whose memory this one may take over.
     """
     grid, starts, order, ranked = _sorted(places, radius)
     shape = len(order), cap + WIDTH
@@ -152,28 +153,28 @@ def _sort(places: Floats, grid: _Grid, slices: Ints, starts: Ints, order: Ints, 
 
 
 @inline
-def _add_run(chunks: Ints, count: int, first: int, past: int, most: int) -> int:
-    """Cuts a run of ranks into chunks, each a first rank and a length. Of too many, it takes an even sample."""
+def _add_run(chunks: Ints, count: Any, first: Any, past: Any, most: int) -> Any:
+    """Cuts a run of ranks into chunks, each a first rank and a length. Of too many, it takes a sample."""
     needed, at = (past - first + WIDTH - 1) >> 3, np.uintp(count)
     for chunk in range(_USUAL_CHUNKS):  # whether needed or not: a branch here could not be predicted
         chunks[at + np.uintp(chunk), 0] = first + chunk * WIDTH
         chunks[at + np.uintp(chunk), 1] = past - first - chunk * WIDTH
-    if needed > _USUAL_CHUNKS:
-        taken = min(needed, most)
-        for chunk in range(taken):
-            start = first + (chunk if taken == needed else chunk * needed // taken) * WIDTH
-            chunks[count + chunk, 0], chunks[count + chunk, 1] = start, past - start
-        return count + taken
-    return count + needed
+    if needed <= _USUAL_CHUNKS:
+        return count + needed
+    stride = WIDTH if needed <= most else WIDTH * (needed // most + 1)
+    while first < past:
+        chunks[count, 0], chunks[count, 1] = first, past - first
+        first, count = first + stride, count + 1
+    return count
 
 
 @inline
 def _candidates(
     grid: _Grid, starts: Ints, places: Floats, one: int, radius: float, tubes: int, chunks: Ints, most: int
-) -> int:
+) -> Any:
     """Lists the chunks of the square of `tubes` round a rank that a radius, in tubes, may reach."""
     home, part_x, part_y, part_z = _locate(grid, places[0, one], places[1, one], places[2, one])
-    count = 0
+    count = np.intp(0)  # a literal would have what it is passed to compiled twice
     for back in range(-(tubes >> 1), (tubes >> 1) + 1):
         gap_z = back - part_z if back > 0 else part_z - back - 1 if back < 0 else 0.0
         for up in range(-(tubes >> 1), (tubes >> 1) + 1):
@@ -184,9 +185,10 @@ def _candidates(
             low = _wrapped(home + up * grid.tube + back * grid.layer - behind, grid.size)
             high = low + (behind + int(reach + part_x) + 1) * (left > 0)
             if high > grid.size:
-                count = _add_run(chunks, count, 0, np.intp(starts[high - grid.size]), most)
+                count = _add_run(chunks, count, np.intp(0), np.intp(starts[high - grid.size]), most)
                 high = grid.size
-            count = _add_run(chunks, count, starts[np.uintp(low)], starts[np.uintp(high)], most)
+            first, past = np.intp(starts[np.uintp(low)]), np.intp(starts[np.uintp(high)])
+            count = _add_run(chunks, count, first, past, most)
     return count
 
 
@@ -200,7 +202,7 @@ def _sift(
     while True:
         end = start
         for _ in range(count):
-            other, length = np.intp(chunks[np.uintp(chunk), 0]), np.intp(chunks[np.uintp(chunk), 1])
+            other, length = chunks[np.uintp(chunk), 0], chunks[np.uintp(chunk), 1]
             dx, dy = load(places, other) - x, load(places, stride + other) - y
             dz = load(places, 2 * stride + other) - z
             bits = bits_below(dx * dx + dy * dy + dz * dz, squared) & ((1 << min(length, WIDTH)) - 1)
@@ -259,7 +261,7 @@ def _list_overlaps(
         if min(grid.tube // _SLICES, grid.layer // grid.tube, grid.size // grid.layer) > tubes:
             listed = _candidates(grid, starts, places, one, reach, tubes, chunks, max(most, _LEAST_CHUNKS))
         else:  # it would wrap round and meet itself
-            listed = _add_run(chunks, 0, 0, len(order), len(order))
+            listed = _add_run(chunks, np.intp(0), np.intp(0), len(order), len(order))
         for index in range(_sift(places, one, diameter * diameter, chunks, listed, near, 0, most)):
             other = near[index]
             dx, dy = places[0, one] - places[0, other], places[1, one] - places[1, other]

@@ -40,7 +40,7 @@ _TENSION = 3.0  # at a cohesion of 1, two neighbours pull with about their weigh
 _TOO_FINE = "was softened for {count} steps. Widen its spacing, lower its viscosity or add substeps."
 _OVERFILLED = "was squeezed by a fifth for {count} steps: it has no room, or is too deep for its spacing."
 
-_ZERO, _ONE = np.float32([0, 1])
+_ZERO, _ONE = map(np.float32, (0, 1))
 _PEAK = np.float32(21 / (16 * math.pi))  # of the kernel
 _REST = np.float32(1.02)  # the kernel's sum in water under no load
 _LEAD = np.float32(0.6)  # how much stiffer it is to a quick squeeze than to a slow one
@@ -78,7 +78,7 @@ class Water(Operator):
         gravity = max(bound(values["pull"][sample], 0.5), GRAVITY)
         self._rate, self._usual_rate = (math.sqrt(each / self._spacing) for each in (gravity, GRAVITY))
         self._stiffness = values["stiffness"][rows] = self._adapted_stiffness(sample)
-        squared = sum(part * part for part in swarm.velocity).take(rows)
+        squared = np.square(swarm.velocity).sum(axis=0).take(rows)
         self._speed, self._top_speed = (
             (math.sqrt(each) + gravity * length / 2) / self._spacing
             for each in (bound(squared[picked], 0.98), bound(squared))
