@@ -80,18 +80,29 @@ class BodyMeshes(NamedTuple):
 @lru_cache(maxsize=16)
 def body_meshes(structure: Structure) -> BodyMeshes:
     bodies = structure.corner_bodies[structure.body_faces].ravel().astype(np.intp)
-    points, normals = np.hsplit(creased(structure.body_corners[structure.body_faces].astype(float)), 2)
+    points = structure.body_corners[structure.body_faces].reshape(-1, 3)
     uv, sites = np.zeros((len(points), 2), np.float32), np.zeros(len(points), np.intp)
-    facing = np.abs(normals.reshape(-1, 3, 3).sum(axis=1)).argmax(axis=1).repeat(3)
-    across = np.array([(2, 1), (0, 2), (0, 1)])[facing]
-    members = np.split(bodies.argsort(), np.bincount(bodies, minlength=len(structure.bodies)).cumsum())
+    normals, order = np.zeros_like(points), bodies.argsort(kind="stable")
+    members = np.split(order, np.bincount(bodies, minlength=len(structure.bodies)).cumsum())
     for own, (first, last) in zip(members, structure.bodies, strict=False):
         if len(own):
             mesh = points[own]
+            normals[own] = creased(mesh.reshape(-1, 3, 3).astype(float))[:, 3:]  # alone: bodies may touch
+            facing = np.abs(normals[own].reshape(-1, 3, 3).sum(axis=1)).argmax(axis=1).repeat(3)
+            across = np.array([(2, 1), (0, 2), (0, 1)])[facing]
             within = (mesh - mesh.min(axis=0)) / np.maximum(np.ptp(mesh, axis=0), 1e-9)
-            uv[own] = np.take_along_axis(within, across[own], axis=1) * (1, -1) + (0, 1)
+            uv[own] = np.take_along_axis(within, across, axis=1) * (1, -1) + (0, 1)
             sites[own] = first + lengths(mesh[:, None] - structure.sites[first:last]).argmin(axis=1)
     return BodyMeshes(points, normals, uv, bodies, sites)
+
+
+@lru_cache(maxsize=16)
+def _welded(structure: Structure) -> tuple[BodyMeshes, Indices]:
+    """The corners that differ, which are all that a frame has to pose, and the triangles between them."""
+    meshes = body_meshes(structure)
+    table = np.column_stack(meshes)
+    _, kept, faces = np.unique(table.view(f"V{table[0].nbytes}").ravel(), True, True)
+    return BodyMeshes._make(part[kept] for part in meshes), faces.reshape(-1, 3)
 
 
 def bodies_of(particles: Particles) -> Skin | None:
@@ -99,14 +110,15 @@ def bodies_of(particles: Particles) -> Skin | None:
     structure = particles.structure
     if structure is None or not len(structure.body_faces):
         return None
-    poses, meshes = poses_of(particles, structure), body_meshes(structure)
+    poses, (meshes, faces) = poses_of(particles, structure), _welded(structure)
     if not poses.whole.all():
-        meshes = BodyMeshes._make(part[poses.whole[meshes.bodies]] for part in meshes)
+        kept = poses.whole[meshes.bodies]
+        meshes, faces = BodyMeshes._make(part[kept] for part in meshes), faces[kept[faces[:, 0]]]
+        faces = (kept.cumsum() - 1)[faces]
     turns, grain = poses.turns.astype(np.float32)[meshes.bodies], meshes.points * np.float32(poses.scale)
     points, normals = (np.einsum("nij,nj->ni", turns, each) for each in (grain, meshes.normals))
     points += poses.shifts[meshes.bodies]
     rows = _rows_of_sites(particles, structure)[meshes.sites]
-    faces = np.arange(len(points)).reshape(-1, 3)
     return Skin(faces, points, normals, meshes.uv, rows, particles.colour[rows], grain)
 
 

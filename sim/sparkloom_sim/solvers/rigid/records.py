@@ -44,6 +44,8 @@ BODY = _record(
     axes=_MATRIX,
     motion=("f8", 6),  # velocity, then spin
     travel=("f8", 6),  # the same, with what undoes errors of position
+    paired_at=_VECTOR,
+    room="f8",
     hit=("f8", len(HIT)),
 )
 
@@ -67,8 +69,9 @@ ROW = _record(
     push=("f8", 12),  # the impulse and the moment on each, for an impulse of 1
     move=("f8", 12),  # what that adds to their motion
     mass="f8",
-    speed=("f8", 2),  # to reach: while they travel, and afterwards
+    speed=("f8", 3),  # to reach, in each stage
     least="f8",
     most="f8",
     impulse="f8",
+    held="f8",  # the impulse, before errors of position are mended
 )

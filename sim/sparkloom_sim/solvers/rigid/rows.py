@@ -1,7 +1,8 @@
 """Turns joints and contacts into rows, and finds the impulses that satisfy them all.
 
-It goes through the rows again and again, starting from the forces of the last substep. Bodies travel at speeds
-that also undo errors of position. More passes then take that part out, so that it gives them no energy.
+It goes through the rows again and again, starting from the forces of the last substep. More passes find speeds
+that also undo errors of position: bodies travel at those but do not keep them, so no overlap gives them energy.
+Last come the bounces, from where that travel lands them.
 """
 
 from typing import Any
@@ -31,7 +32,8 @@ from sparkloom_sim.solvers.rigid.space import (
 
 JOINT_ROWS = len(JOINT_LOADS)  # three for its point, two across its axis, one along it, and three limits
 CONTACT_ROWS = 3  # the normal, then two for friction
-_PASSES = (10, 4)
+_HOLD, _MEND, _BOUNCE = range(3)  # the stages of a solution
+_PASSES = (10, 4, 10)
 _GAIN = 0.25  # the share of an error that one substep undoes
 _SLOP = 0.02  # of a ball's radius: a depth that is left alone, so that rest is still
 _FASTEST_PARTING = 1.5  # m/s
@@ -122,7 +124,7 @@ def add_joints(bodies: Records, joints: Records, rows: Records, duration: float)
                 bias, error = -max(room, 0.0) / duration, min(room, 0.0)
             on_one, on_other = plus(about, cross(arm, along), 1.0), plus(about, cross(other_arm, along), 1.0)
             _aim(row, bodies, joint.one, joint.other, along, on_one, on_other)
-            row.speed[0], row.speed[1] = bias - error * _GAIN / duration, bias
+            put(row.speed, 0, (bias, bias - error * _GAIN / duration, bias))
             row.least, row.most = -most if place < 6 else 0.0, most
             row.impulse = min(max(joint.loads[place] * duration, row.least), most)
             for lock in own[: min(place, locks)]:
@@ -130,13 +132,15 @@ def add_joints(bodies: Records, joints: Records, rows: Records, duration: float)
                 for part in range(12):
                     row.push[part] -= lock.push[part] * share
                     row.move[part] -= lock.move[part] * share
-                for stage in range(2):
+                for stage in range(3):
                     row.speed[stage] -= lock.speed[stage] * share
             row.mass = 1 / max(_coupling(row, row), 1e-9 / row.mass)
 
 
 @native
-def add_contacts(bodies: Records, sites: Records, contacts: Records, rows: Records, duration: float) -> None:
+def add_contacts(bodies: Records, sites: Records, contacts: Records, rows: Records, duration: float) -> bool:
+    """Returns whether any is an impact."""
+    has_impact = False
     for number in range(len(contacts)):
         contact, own = contacts[number], rows[number * CONTACT_ROWS : (number + 1) * CONTACT_ROWS]
         site, point, normal = sites[contact.site], vector(contact.point), vector(contact.normal)
@@ -153,7 +157,8 @@ def add_contacts(bodies: Records, sites: Records, contacts: Records, rows: Recor
 
         for row, along in ((own[0], normal), (own[1], tangent), (own[2], cross(normal, tangent))):
             _aim(row, bodies, site.body, contact.other, along, cross(arm, along), cross(other_arm, along))
-            row.speed[0] = row.speed[1] = dot(vector(contact.velocity), along)
+            speed = dot(vector(contact.velocity), along)
+            put(row.speed, 0, (speed, speed, speed))
             row.impulse = dot(force, along) * duration
         own[1].mass = min(own[1].mass, own[2].mass)  # the same each way, so friction opposes the slip
         own[1].most = contact.friction
@@ -161,19 +166,22 @@ def add_contacts(bodies: Records, sites: Records, contacts: Records, rows: Recor
             continue
 
         row, gap = own[0], contact.gap
-        closing, row.least = row.speed[0] - _speed(row, one, other), 0.0
+        closing, row.least = row.speed[_HOLD] - _speed(row, one, other), 0.0
         parting = min(max(-gap - _SLOP * min(site.radius, 0.02), 0.0) * _GAIN / duration, _FASTEST_PARTING)
-        row.speed[0] += parting - max(gap, 0.0) / duration
+        row.speed[_HOLD] -= max(gap, 0.0) / duration
+        row.speed[_MEND] = row.speed[_HOLD] + parting
         if closing < _SLOWEST_HIT or closing * duration < gap:
-            row.speed[1] -= max(gap, 0.0) / duration
+            row.speed[_BOUNCE] = row.speed[_HOLD]
             continue
-        row.speed[1] += contact.restitution * closing
+        row.speed[_BOUNCE] += contact.restitution * closing
+        has_impact = True
         contact.load = -1  # an impact is over by the next substep
         for body, sign in ((one, 1.0), (other, -1.0)):
             if closing > body.hit[0]:
                 body.hit[0], body.hit[1] = closing, contact.number
                 put(body.hit, 2, point)
                 put(body.hit, 5, scaled(normal, sign))
+    return has_impact
 
 
 @inline
@@ -189,8 +197,8 @@ def _settle(row: Any, one: Any, other: Any, stage: int) -> None:
 def _rub(row: Any, across: Any, one: Any, other: Any, most: float) -> None:
     if most == 0 and row.impulse == 0 and across.impulse == 0:
         return
-    x = row.impulse + (row.speed[0] - _speed(row, one, other)) * row.mass
-    y = across.impulse + (across.speed[0] - _speed(across, one, other)) * row.mass
+    x = row.impulse + (row.speed[_HOLD] - _speed(row, one, other)) * row.mass
+    y = across.impulse + (across.speed[_HOLD] - _speed(across, one, other)) * row.mass
     if x * x + y * y > most * most:
         kept = most / np.sqrt(x * x + y * y)
         x, y = x * kept, y * kept
@@ -200,23 +208,37 @@ def _rub(row: Any, across: Any, one: Any, other: Any, most: float) -> None:
 
 
 @native
-def solve(bodies: Records, rows: Records, of_joints: int) -> None:
+def _iterate(bodies: Records, rows: Records, of_joints: int, stage: int) -> None:
+    for _ in range(_PASSES[stage]):
+        for row in rows[:of_joints]:
+            if row.most > 0:
+                _settle(row, bodies[row.one], bodies[row.other], stage)
+        for first in range(of_joints, len(rows), CONTACT_ROWS):
+            row, friction = rows[first], rows[first + 1].most
+            one, other = bodies[row.one], bodies[row.other]
+            _settle(row, one, other, stage)
+            most = friction if friction == np.inf else friction * row.impulse
+            _rub(rows[first + 1], rows[first + 2], one, other, most)
+
+
+@native
+def solve(bodies: Records, rows: Records, of_joints: int, has_impact: bool) -> None:
     for row in rows:
         _add(row, bodies[row.one], bodies[row.other], row.impulse)
-    for stage in range(2):
-        for body in bodies:
-            for part in range(6):
-                body.travel[part] = body.motion[part]
-        for _ in range(_PASSES[stage]):
-            for row in rows[:of_joints]:
-                if row.most > 0:
-                    _settle(row, bodies[row.one], bodies[row.other], stage)
-            for first in range(of_joints, len(rows), CONTACT_ROWS):
-                row, friction = rows[first], rows[first + 1].most
-                one, other = bodies[row.one], bodies[row.other]
-                _settle(row, one, other, stage)
-                most = friction if friction == np.inf else friction * row.impulse
-                _rub(rows[first + 1], rows[first + 2], one, other, most)
+    _iterate(bodies, rows, of_joints, np.int64(_HOLD))
+    for row in rows:
+        row.held = row.impulse
+    for body in bodies:
+        for part in range(6):
+            body.travel[part] = body.motion[part]
+    _iterate(bodies, rows, of_joints, np.int64(_MEND))
+    for row in rows:
+        row.impulse = row.held
+    for body in bodies:
+        for part in range(6):
+            body.travel[part], body.motion[part] = body.motion[part], body.travel[part]
+    if has_impact:
+        _iterate(bodies, rows, of_joints, np.int64(_BOUNCE))
 
 
 @native

@@ -113,6 +113,14 @@ def _own_nearest(body: Any, field: Floats, point: Vector) -> tuple[float, Vector
 
 
 @inline
+def _height(body: Any, point: Vector, normal: Vector) -> float:
+    """No more than that of the body's lowest point above a plane."""
+    x, y, z = turn_back(matrix(body.axes), normal)
+    depth = dot((abs(x), abs(y) + abs(body.taper), abs(z)), vector(body.half)) + body.rounding
+    return dot(minus(_in_world(body, NOWHERE), point), normal) - depth  # type: ignore[no-any-return]
+
+
+@inline
 def _ball(body: Any, site: Any, normal: Vector) -> Vector:
     """A site's centre. On a cylinder, the one nearest to a surface turns to face it, so that it rolls."""
     place = vector(site.place)
@@ -240,6 +248,9 @@ def with_bodies(
             if radius == 0 or length(minus(centre, middle)) > other.bound + radius + body.reach + stride:
                 continue
             distance, normal = nearest(other, field, centre)
+            clear = _height(body, plus(centre, normal, -distance), normal) > _NEAR * body.rounding + stride
+            if clear and other.kind != FIELD:  # all of a convex body is behind that plane
+                break
             if distance > radius * (1 + _NEAR) + body.reach + stride:
                 continue
             if body.kind == CYLINDER:
@@ -269,3 +280,15 @@ def with_bodies(
                     contact.restitution = min(body.restitution, other.restitution)
                 count += 1
     return count
+
+
+@native
+def has_strayed(bodies: Records, duration: float) -> bool:
+    """Whether any is about to leave the room that it had when pairs were listed."""
+    for body in bodies:
+        if (
+            length(plus(minus(vector(body.centre), vector(body.paired_at)), vector(body.motion), duration))
+            > body.room
+        ):
+            return True
+    return False

@@ -224,8 +224,8 @@ class World:
             self._rows = np.empty(2 * size, ROW)
         if of_joints:
             rows.add_joints(bodies, self.joints, self._rows, duration)
-        rows.add_contacts(bodies, sites, contacts, self._rows[of_joints:], duration)
-        rows.solve(bodies, self._rows[:size], of_joints)
+        has_impact = rows.add_contacts(bodies, sites, contacts, self._rows[of_joints:], duration)
+        rows.solve(bodies, self._rows[:size], of_joints, has_impact)
         rows.remember(sites, self.joints, contacts, self._rows, duration)
 
     def _find_contacts(self, swarm: Swarm, duration: float) -> int:
@@ -242,16 +242,13 @@ class World:
     def _pair_up(self, duration: float, step_length: float) -> None:
         """Lists the bodies that may meet, unless the last list still holds."""
         bodies = self.bodies[:-1]
-        if len(bodies) < 2:
+        if len(bodies) < 2 or (self._pairs is not None and not touch.has_strayed(bodies, duration)):
             return
-        centre, velocity = bodies["centre"], bodies["motion"][:, :3]
-        if self._pairs is not None:
-            strayed = ((centre + velocity * duration - self._paired_at) ** 2).sum(axis=1) > self._room**2
-            if not strayed.any():
-                return
-        self._paired_at: Records = centre.copy()
-        self._room: Records = bodies["bound"] * _ROOM + np.linalg.norm(velocity, axis=1) * step_length
-        reach = bodies["bound"] + np.linalg.norm(bodies["balance"], axis=1) + self._room
+        bodies["paired_at"] = centre = bodies["centre"]
+        bodies["room"] = (
+            bodies["bound"] * _ROOM + np.linalg.norm(bodies["motion"][:, :3], axis=1) * step_length
+        )
+        reach = bodies["bound"] + np.linalg.norm(bodies["balance"], axis=1) + bodies["room"]
         pairs = find_overlaps(centre.T, np.nan_to_num(reach).astype(np.float32), _CAP)
         pairs = np.sort(pairs).astype(np.int64) @ (1 << 32, 1)
         joined = self.joints[~self.joints["collides"]]
