@@ -225,6 +225,15 @@ def test_an_overfilled_container_stays_finite_and_says_so():
     assert [problem.node for problem in frame.problems if "no room" in problem.message] == ["fluid"]
 
 
+def test_it_says_when_its_spacing_is_too_fine_for_the_frame_rate():
+    def warnings(fps):
+        frame = Run([block(2, 2, 2, spacing=1e-3), GRAVITY, water(1e-3)], fps=fps).simulation.seek(3)
+        return [problem.message for problem in frame.problems]
+
+    assert warnings(60) == []
+    assert "softened for 3 steps" in warnings(4)[0]
+
+
 @pytest.mark.parametrize("seed", range(6))
 def test_extreme_settings_lose_no_particle_and_gain_no_speed(seed):
     random = np.random.default_rng(seed)
