@@ -92,10 +92,10 @@ def _keep_volume(points: Floats, faces: Ints, volume: float, gradients: Floats) 
         a, b, c = np.uint32(faces[face, 0]), np.uint32(faces[face, 1]), np.uint32(faces[face, 2])
         x, y, z = points[b, 0] - points[a, 0], points[b, 1] - points[a, 1], points[b, 2] - points[a, 2]
         p, q, r = points[c, 0] - points[a, 0], points[c, 1] - points[a, 1], points[c, 2] - points[a, 2]
-        for point in (a, b, c):
-            gradients[point, 0] += y * r - z * q
-            gradients[point, 1] += z * p - x * r
-            gradients[point, 2] += x * q - y * p
+        for corner in (a, b, c):
+            gradients[corner, 0] += y * r - z * q
+            gradients[corner, 1] += z * p - x * r
+            gradients[corner, 2] += x * q - y * p
     present, lightness = 0.0, 1e-300
     for point in range(len(gradients)):
         for axis in range(3):
