@@ -37,8 +37,15 @@ EFFECTS = {
     "fountain of 1,000": lambda: fountain(1000).with_setting("fps", 50),
     "campfire": lambda: sl.load(sl.presets()["campfire"]).with_setting("fps", 50),
     "fountain of 100,000": lambda: fountain(100_000).with_setting("fps", 50).with_setting("prewarm", 2),
+    "water with no camera": lambda: without_camera(sl.load(sl.presets()["dam_break"])).with_setting(
+        "duration", 1.05
+    ),
 }
 MOST_RATIO, MOST_GROWTH = 1.5, 1.1
+
+
+def without_camera(effect: sl.Effect) -> sl.Effect:
+    return effect.with_graph([node for node in effect.nodes if node.type != "camera"], effect.links)
 
 
 def ours(case: str, effect: sl.Effect, folder: Path, frames: range = FRAMES) -> None:

@@ -85,3 +85,21 @@ def test_export_refusals(sparkloom, arguments, status, words):
     outcome = sparkloom(f"export puff.json {arguments}")
     assert outcome.status == status and words in outcome.err
     assert list(Path().iterdir()) == [Path("puff.json")]
+
+
+@pytest.mark.parametrize("name", ["a.tscn", "a.exr"])
+def test_a_format_that_would_hold_no_particles_says_what_to_use_instead(sparkloom, name):
+    status, _, err = sparkloom(f"export flag -o {name}")
+    assert status == 1 and "flipbook or OpenUSD" in err
+    assert "warning: flag: node '" in err  # and not the path where the preset lies
+    assert list(Path().glob("a*")) == []
+
+
+def test_vertex_animation_says_which_of_its_files_to_open(sparkloom):
+    assert sparkloom("export puff.json -o a.exr").out.endswith("In Godot, add a_vat.tscn\n")
+    assert Path("a_vat.tscn").exists()
+
+
+def test_the_files_of_a_bundle_are_no_warning(sparkloom):
+    status, _, err = sparkloom("export flag -o a.zip")
+    assert status == 0 and err.startswith("sparkloom: note: ") and "warning" not in err

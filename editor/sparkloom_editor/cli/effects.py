@@ -73,8 +73,9 @@ def load_sound_effect(path: Path, parameters: Iterable[tuple[str, Any]] = ()) ->
 
 
 def report_diagnostics(path: Path, diagnostics: Iterable[sl.Diagnostic]) -> None:
+    name = path.stem if sl.presets().get(path.stem) == path else path  # as it was typed
     for diagnostic in diagnostics:
-        report(diagnostic.severity, f"{path}: {diagnostic}")
+        report(diagnostic.severity, f"{name}: {diagnostic}")
 
 
 def counted(count: int, noun: str) -> str:

@@ -15,7 +15,6 @@ from sparkloom_sim.document.names import numbered
 from sparkloom_sim.errors import Diagnostic
 from sparkloom_sim.exchange.drawn import Drawn, loss
 from sparkloom_sim.exchange.sequences import Sequence
-from sparkloom_sim.nodes import catalogue
 from sparkloom_sim.params import Choice, Param
 from sparkloom_sim.runtime.frame import Frame, Particles
 
@@ -68,7 +67,7 @@ def fields_of(frame: Frame) -> list[Field]:
 class _Table(Sequence):
     def losses(self) -> list[Diagnostic]:
         return [
-            loss(node, f"its particles are written, but not as {catalogue()[type].label.lower()}.")
+            loss(node, "only its particles are written, not the shapes that it draws.")
             for node, type, _ in Drawn(self.job.simulation).renderers
             if type not in ("sprites", "points", "streaks")
         ]

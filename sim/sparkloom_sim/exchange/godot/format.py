@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING
 
 from sparkloom_sim.errors import Diagnostic
 from sparkloom_sim.exchange.format import Format
+from sparkloom_sim.exchange.job import ExportError
 from sparkloom_sim.files import Drafts
 from sparkloom_sim.params import FIXED, Number, Toggle
 
@@ -46,5 +47,7 @@ class GodotScene(Format):
     def write(self, files: Drafts) -> None:
         from sparkloom_sim.exchange.godot.building import Builder
 
+        if self._plan.losses and not self._plan.drawn:
+            raise ExportError("the scene would show no particles. Export a flipbook or OpenUSD instead.")
         text = Builder(self._plan, self.job, self.options["headroom"]).text()
         files.draft(self.job.path).write_text(text, encoding="utf-8", newline="\n")

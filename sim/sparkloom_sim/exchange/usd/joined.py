@@ -67,7 +67,7 @@ class Sheet(_Mesh):
     def lost(cls, params: Params) -> str:
         lacking = ["texture"] * (params["texture"] != "plain")
         lacking += [name for name in ("glow", "mottle", "sheen", "translucency") if params[name]]
-        return f"its material has no {listed(lacking)}." if lacking else ""
+        return f"its material lacks the {listed(lacking)}." if lacking else ""
 
     def samples(self, layer: Layer) -> Samples:
         skin = sheet_of(layer.particles)

@@ -99,7 +99,7 @@ class Meshes(_Instances):
     @classmethod
     def lost(cls, params: Params) -> str:
         lacking = [name for name in ("glow", "mottle") if params[name]]
-        return f"its material has no {listed(lacking)}." if lacking else ""
+        return f"its material lacks the {listed(lacking)}." if lacking else ""
 
     def scales(self, layer: Layer) -> figures.Floats:
         return figures.mesh_stretches(layer, layer.particles.size.clip(0))

@@ -43,6 +43,8 @@ class Vat(Format):
 
     def write(self, files: Drafts) -> None:
         job, baking = self.job, Baking(len(self.job.frames))
+        if not any(renderer.type in BAKED for renderer in Drawn(job.simulation).renderers):
+            raise ExportError("nothing to bake. Export a flipbook or OpenUSD instead.")
         for number in job.numbers():
             baking.add(job.seek(number))
         if not baking.tracks:
@@ -69,7 +71,7 @@ class Vat(Format):
             "mesh": mesh.name,
             "textures": {name: path.name for name, path in textures.items()},
             "layers": [
-                playback.described(track, track.source and sheets[track.source].name)
+                playback.described(track, sheets[track.source].name if track.source else None)
                 for track in baking.tracks
             ],
         }
@@ -77,6 +79,9 @@ class Vat(Format):
         texts |= playback.godot_files(description, self._beside("").name)
         for ending, text in texts.items():
             files.draft(self._beside(ending)).write_text(text, encoding="utf-8", newline="\n")
+
+    def summary(self, files: list[Path]) -> str:
+        return f"{self.job.path} and {len(files) - 1} files beside it. In Godot, add {self._beside('.tscn')}"
 
     def _write_texture(self, files: Drafts, path: Path, pixels: NDArray[Any], settings: str) -> None:
         import OpenEXR
