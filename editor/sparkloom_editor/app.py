@@ -30,14 +30,15 @@ def run(
         from sparkloom_editor.desktop import DesktopError, connect_to_desktop
     except ImportError as error:
         return _fail(f"Qt cannot load ({error}): install the system libraries that the README lists.")
+    signal.signal(signal.SIGINT, signal.SIG_DFL)  # Python's own handler would raise inside some slot
     try:
         application = connect_to_desktop()
     except DesktopError as error:
         return _fail(str(error))
 
+    from sparkloom_editor.safety.signals import stop_safely_on_signals
     from sparkloom_editor.window import EditorWindow
 
-    signal.signal(signal.SIGINT, signal.SIG_DFL)  # Python's own handler would raise inside some slot
     window = EditorWindow(backend)
     window.files.show(opened)
     if changed != opened.effect:
@@ -46,6 +47,7 @@ def run(
         window.workspace.side.setCurrentWidget(window.gallery)
     window.recovery.offer_abandoned()
     sys.excepthook = window.mishaps.report
+    stop_safely_on_signals(window, window.recovery.leave_draft, window.exports.close)
     window.show()
     put_input_first()
     return application.exec()

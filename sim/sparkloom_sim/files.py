@@ -1,12 +1,19 @@
 """Writing files so that a failure leaves any earlier ones whole."""
 
+import errno
 import os
+import re
 import shutil
+import time
 import uuid
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
+from functools import cache
 from pathlib import Path
 from typing import BinaryIO, Self
+
+ABANDONED_DAYS = 7  # no export that is still running has a draft so old
+_DRAFT_NAME = re.compile(r"\.sparkloom-[0-9a-f]{32}\.part.*")
 
 
 class Drafts:
@@ -36,8 +43,13 @@ class Drafts:
         target = named.resolve()  # writes through a symbolic link instead of replacing it
         if target.is_dir():
             raise IsADirectoryError(None, "it is a folder", os.fspath(named))
-        self._replaces |= target.exists()
-        return self._drafts.setdefault(named, target.with_name(f".{uuid.uuid4().hex}.part{named.suffix}"))
+        if target.exists():
+            if not os.access(target, os.W_OK):  # renaming over it would ask only the folder
+                raise PermissionError(errno.EACCES, f"{named.name} is read-only", os.fspath(named))
+            self._replaces = True
+        _remove_abandoned(target.parent)
+        name = f".sparkloom-{uuid.uuid4().hex}.part{named.suffix}"
+        return self._drafts.setdefault(named, target.with_name(name))
 
     def release(self) -> None:
         """Lets a sequence's finished files appear now, unless that would mix them with an earlier one."""
@@ -57,6 +69,18 @@ class Drafts:
             draft.replace(target)
             self.written.append(named)
         self._drafts.clear()
+
+
+@cache  # once is enough, and a sequence writes thousands of files to one folder
+def _remove_abandoned(folder: Path) -> None:
+    """A process that is killed leaves its drafts, which are hidden and may be large."""
+    with suppress(OSError):
+        for path in folder.iterdir():
+            if (
+                _DRAFT_NAME.fullmatch(path.name)
+                and time.time() - path.stat().st_mtime > ABANDONED_DAYS * 86_400
+            ):
+                path.unlink()
 
 
 @contextmanager

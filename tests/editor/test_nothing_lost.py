@@ -1,3 +1,4 @@
+import signal
 import subprocess
 import sys
 
@@ -12,7 +13,7 @@ from sparkloom_editor.ui import theme
 from sparkloom_editor.window import EditorWindow
 
 EDIT_AND_GET_KILLED = """
-import os, sys
+import os, signal, sys
 from pathlib import Path
 from PySide6.QtCore import QTimer
 from sparkloom_editor.app import run
@@ -23,6 +24,9 @@ def show(window):  # it stays hidden, so that it takes no focus from other tests
     window.document.edit("Change", lambda effect: effect.with_param("jet", "rate", 7))
     if sys.argv[2] == "error":
         QTimer.singleShot(0, lambda: 1 / 0)
+    if sys.argv[2] == "ctrl+c":  # long before the draft is due
+        window.recovery._timer.stop()
+        os.kill(os.getpid(), signal.SIGINT)
     def die():
         if window.recovery.draft.path.exists():
             print(*(notice.text.text() for notice in window.notices.shown.values()), flush=True)
@@ -57,11 +61,12 @@ def drafts():
     return list(profile.folder().glob("drafts/*.json"))
 
 
-@pytest.mark.parametrize("cause", ["kill", "error"])
+@pytest.mark.parametrize("cause", ["kill", "error", "ctrl+c"])
 def test_work_comes_back_after_the_editor_is_killed(user, path, cause):
     command = [sys.executable, "-c", EDIT_AND_GET_KILLED, str(path), cause]
     killed = subprocess.run(command, capture_output=True, text=True, timeout=120)
     assert ("ZeroDivisionError" in killed.stdout) == (cause == "error"), killed.stderr
+    assert killed.returncode == -(signal.SIGINT if cause == "ctrl+c" else signal.SIGKILL)
     user.window.recovery.offer_abandoned()
     assert "mine.json" in notice(user, "recovery").text.text()
     user.click(notice(user, "recovery").buttons["Recover"])

@@ -38,8 +38,8 @@ class Draft:
         self.path.parent.mkdir(parents=True, exist_ok=True)
         if not self.lock.isLocked():
             self.lock.tryLock(0)
-        self._origin.write_bytes(os.fsencode(origin))
         with Drafts() as files:
+            files.draft(self._origin).write_bytes(os.fsencode(origin))
             copy_out(effect.files, self._cached, files)
         sl.save(effect, self.path, copy_bundled=False)
 
@@ -85,6 +85,11 @@ class Recovery(QObject):
             self._writer.submit(
                 self._write, self._document.effect, self._files.path or Path(self._files.name)
             )
+
+    def leave_draft(self) -> None:
+        """The editor has been told to stop, so it cannot ask. Returns once unsaved work is on disk."""
+        self.save_now()
+        self._writer.shutdown()
 
     def _write(self, effect: sl.Effect, origin: Path) -> None:
         try:
