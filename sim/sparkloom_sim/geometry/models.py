@@ -131,9 +131,23 @@ def _shard() -> Vertices:
     return _flat(np.concatenate([np.stack([waist, after, tip], 1), np.stack([after, waist, foot], 1)]))
 
 
+@cache
+def _figure() -> Vertices:
+    """A person as a playing piece, who faces +Z."""
+    body = _revolved("capsule", 0.15, 0.48, 0, 12)[:, :3].astype(float)
+    body[:, ::2] *= (0.8 + 0.75 * body[:, 1:2]) * (1, 0.68)
+    body[:, 2] += 0.05 * body[:, 1]
+    parts = (
+        body + np.array([0, -0.11, 0]),
+        _revolved("sphere", 0.1, 0, 0, 12)[:, :3] + np.array([0, 0.4, 0.03]),
+    )
+    return creased(np.concatenate(parts).reshape(-1, 3, 3))
+
+
 _MODELS: dict[str, Callable[[], Vertices]] = {
     "rock": _rock,
     "shard": _shard,
+    "figure": _figure,
     "cube": _cube,
     "sphere": lambda: _revolved("sphere", 0.5, 0, 0, COARSE),
     "cone": lambda: _revolved("cone", 0.5, 1, 0, COARSE),

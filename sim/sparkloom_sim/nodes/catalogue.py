@@ -20,6 +20,8 @@ _BUILT_IN = (
     "gravitation",
     "fluid",
     "contacts",
+    "flocks",
+    "crowds",
     "colliders",
     "life",
     "attributes",

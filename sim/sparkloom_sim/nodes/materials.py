@@ -26,6 +26,7 @@ TEXTURES = {
     "smoke": Sheet(2, 2),
     "flame": Sheet(8, 4, "loop"),
     "puff": Sheet(8, 4, "over_life"),
+    "bird": Sheet(4, 2, "loop"),
 }
 
 

@@ -10,7 +10,7 @@ from sparkloom_sim.nodes.materials import Emissive, Finish, Material, setting, s
 from sparkloom_sim.nodes.roles import Watcher
 from sparkloom_sim.params import FIXED, OVER_TIME, Asset, Choice, Curve, Gradient, Number, Scale, Vector
 
-MODELS = ("rock", "shard", "cube", "sphere", "cone")
+MODELS = ("rock", "shard", "cube", "sphere", "cone", "figure")
 
 
 def _pixels(help: str, **options: Any) -> Number:

@@ -10,17 +10,17 @@ from typing import NamedTuple
 import numpy as np
 
 from sparkloom_sim.solvers.lanes import WIDTH, larger, load, smaller, spread, store
-from sparkloom_sim.solvers.native import inline, native
+from sparkloom_sim.solvers.native import Index, Real, inline, native
 from sparkloom_sim.solvers.operator import Floats, Ints
 
 LEAF = 32  # the most bodies in a cell that is not cut
 FIRST, PAST, CHILD = range(3)  # the columns of `links`. The second child follows the first. A leaf has 0
 
-_ZERO, _HALF, _TINY, _HUGE = np.float32([0, 0.5, 1e-30, 1e30])
+_ZERO, _HALF, _TINY, _HUGE = map(np.float32, (0, 0.5, 1e-30, 1e30))
 
 
 class Cells(NamedTuple):
-    """Cell 0 is the root. The last has no mass, and pads lists. Rows of four are what `lanes.gather` reads."""
+    """Cell 0 is the root. The last has no mass, and pads lists. Rows of four suit `lanes.gather`."""
 
     order: Ints  # (n,): the body that has each rank
     bodies: Floats  # (n + 1, 4), by rank: place and mass
@@ -43,7 +43,7 @@ def divide(places: Floats, mass: Floats) -> Cells:
 
 
 @inline
-def _bound(bodies: Floats, first: int, past: int, box: Floats, cell: int, both: Floats) -> None:
+def _bound(bodies: Floats, first: Index, past: Index, box: Floats, cell: int, both: Floats) -> None:
     """Eight lanes hold two bodies."""
     if past - first == 1:
         low = high = load(bodies, 4 * first)
@@ -61,7 +61,9 @@ def _bound(bodies: Floats, first: int, past: int, box: Floats, cell: int, both: 
 
 
 @inline
-def _part(order: Ints, bodies: Floats, first: int, past: int, axis: int, middle: float, strays: Ints) -> int:
+def _part(
+    order: Ints, bodies: Floats, first: Index, past: Index, axis: int, middle: Real, strays: Ints
+) -> Index:
     """Moves the bodies below `middle` to the front, with no branch to mispredict. Returns where they end."""
     low, high = first, past
     for rank in range(first, past):
@@ -98,7 +100,7 @@ def _cut(order: Ints, bodies: Floats, links: Ints, boxes: Floats, strays: Ints, 
             if boxes[cell, 1, each] - boxes[cell, 0, each] > longest:
                 axis, longest = each, boxes[cell, 1, each] - boxes[cell, 0, each]
         cut = _part(order, bodies, first, past, axis, boxes[cell, 0, axis] + longest * _HALF, strays)
-        if cut == first or cut == past:  # they coincide  # noqa: PLR1714, SIM109
+        if not first < cut < past:  # they coincide
             cut = (first + past) // 2
         links[cell, CHILD] = used
         links[used, FIRST], links[used, PAST] = first, cut

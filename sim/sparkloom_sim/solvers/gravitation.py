@@ -6,7 +6,7 @@ import numpy as np
 
 from sparkloom_sim.solvers.lanes import WIDTH, larger, load, root, smaller, spread, total
 from sparkloom_sim.solvers.multipole import tree_sum
-from sparkloom_sim.solvers.native import in_parallel, native
+from sparkloom_sim.solvers.native import Real, in_parallel, native
 from sparkloom_sim.solvers.operator import MOST_SUBSTEPS, Floats, Ints, Operator, Swarm
 from sparkloom_sim.solvers.pulls import pull_of_points
 
@@ -66,7 +66,7 @@ class Gravitation(Operator):
 
 
 @native
-def _direct_sum(first: int, past: int, points: Floats, blur: float, pull: Floats) -> None:
+def _direct_sum(first: int, past: int, points: Floats, blur: Real, pull: Floats) -> None:
     for one in range(first, past):
         pull[0, one], pull[1, one], pull[2, one] = pull_of_points(
             points, pull.shape[1], points[0, one], points[1, one], points[2, one], blur
@@ -74,8 +74,8 @@ def _direct_sum(first: int, past: int, points: Floats, blur: float, pull: Floats
 
 
 @native
-def _measure_tides(watched: Ints, points: Floats, length: float, blur: float, tides: Floats) -> None:
-    """Sums mass over distance cubed, the square of an orbit's rate, with each body at its nearest in the step."""
+def _measure_tides(watched: Ints, points: Floats, length: Real, blur: Real, tides: Floats) -> None:
+    """Sums mass over distance cubed, the square of an orbit's rate. Each is at its nearest in the step."""
     stride = points.shape[1]
     for index in range(len(watched)):
         own, tide = points[:, watched[index]], spread(0)

@@ -1,7 +1,8 @@
 """Gravity among many bodies, in time proportional to their number: a fast multipole method.
 
 A walk goes down the tree with a list of the cells that have yet to pull on the one it is in. Those far enough
-away join that cell's field, which its children inherit. What is left at a leaf is summed directly.
+away join that cell's field, which its children inherit. At a leaf, near cells act on each body in turn, and
+the nearest are summed directly.
 
 "Far enough" weighs a cell's error against all the pull that is felt there, so a heavy star is opened sooner
 than the dust beside it.
@@ -9,24 +10,44 @@ than the dust beside it.
 
 from __future__ import annotations
 
+from typing import Any
+
 import numpy as np
 
 from sparkloom_sim.solvers.cells import CHILD, FIRST, LEAF, PAST, Cells, divide
-from sparkloom_sim.solvers.lanes import WIDTH, append_lanes, bits_below, gather, larger
-from sparkloom_sim.solvers.native import in_parallel, inline, native
+from sparkloom_sim.solvers.lanes import (
+    WIDTH,
+    append_lanes,
+    bits_below,
+    gather,
+    larger,
+    load,
+    spread,
+    store,
+    total,
+)
+from sparkloom_sim.solvers.native import Index, Real, in_parallel, inline, native
 from sparkloom_sim.solvers.operator import Floats, Ints
-from sparkloom_sim.solvers.pulls import TERMS, add_cells, move_centre, pull_of_field, pull_of_points
+from sparkloom_sim.solvers.pulls import (
+    TERMS,
+    add_to_bodies,
+    add_to_field,
+    move_centre,
+    pull_of_field,
+    pull_of_points,
+)
 
 _BRANCH = 2048  # the most bodies that one walk serves. Threads share out whole walks
 _BATCH = 1024  # of points that are summed at once
 
-_TOLERANCE = np.float32(2e-3)  # the error of one cell, as a share of all the pull
-_WIDEST = np.float32(0.8**2)  # two cells' radii over their distance, squared
-_WIDEST_POINT = np.float32(0.5**2)  # the same, for a cell that stands in as one point
+_TOLERANCE = np.float32(1.3e-3)  # the error of one cell, as a share of all the pull
+_WIDEST = np.float32(0.85**2)  # two cells' radii over their distance, squared
+_SOURCE_ERROR = np.float32(0.08)  # the share of the error that remains when a cell acts on each body in turn
+_LOPSIDED = np.float32(2)  # a cell errs as much on a tiny one as on one of its own size
 _ZERO = np.float32(0)
 
 # The rows of a walk's lists.
-_QUEUE, _FAR, _POINTS, _KEPT, _OPENED = range(5)
+_QUEUE, _FAR, _NEAR, _KEPT, _OPENED = range(5)
 
 
 def tree_sum(places: Floats, mass: Floats, blur: np.float32, threads: int = 1) -> Floats:
@@ -34,14 +55,14 @@ def tree_sum(places: Floats, mass: Floats, blur: np.float32, threads: int = 1) -
     cells, pull = divide(places, mass), np.empty_like(places)
     links = cells.links
     is_large = links[:, PAST] - links[:, FIRST] > _BRANCH
-    children = (links[is_large, CHILD, None] + np.arange(2, dtype=np.int32)).ravel()
-    branches = children[~is_large[children]] if is_large[0] else np.zeros(1, np.int32)
-    in_parallel(threads, len(branches), 1, _walk, branches, cells, blur, pull)
+    children = np.concatenate([links[is_large, CHILD], links[is_large, CHILD] + 1])
+    branches = children[~is_large[children]] if is_large[0] else [0]
+    in_parallel(threads, len(branches), 1, _walk, np.array(branches, np.int32), cells, blur, pull)
     return pull
 
 
 @inline
-def _all_pull(cells: Cells, cell: int, blur: float) -> float:
+def _all_pull(cells: Cells, cell: int, blur: Real) -> Real:
     """Roughly the sum of mass over squared distance, from the branches that the way down to a cell passes."""
     links, balls, found, above = cells.links, cells.balls, _ZERO, 0
     while above != cell:
@@ -57,13 +78,19 @@ def _all_pull(cells: Cells, cell: int, blur: float) -> float:
 
 
 @inline
-def _sort_out(cells: Cells, cell: int, lists: Ints, queued: int, blur: float) -> tuple[int, int, int]:
-    """Empties the queue into the far cells, the points and the kept, opening cells as needed. Counts them."""
+def _is_within_tolerance(width: Any, share: Any) -> Any:
+    """Bits of lanes. Error grows with the cube of radius over distance, whose square is `width`."""
+    return bits_below(width, _WIDEST) & bits_below(width * width * width * share * share, 1)
+
+
+@inline
+def _sort_out(cells: Cells, cell: int, lists: Ints, queued: int, blur: Real) -> tuple[int, int, int]:
+    """Empties the queue into the far cells, the near and the kept, opening cells as needed. Counts them."""
     balls, box, row = cells.balls, cells.boxes[cell], lists.shape[1]
     x, y, z, own_radius = balls[cell, 0], balls[cell, 1], balls[cell, 2], balls[cell, 3]
     is_leaf = cells.links[cell, CHILD] == 0
     strictness = np.float32(1) / (_TOLERANCE * _all_pull(cells, cell, blur) + np.float32(1e-30))
-    far, points, kept, done = _FAR * row, _POINTS * row, _KEPT * row, 0
+    far, near, kept, done = _FAR * row, _NEAR * row, _KEPT * row, 0
     while done < queued:
         opened = _OPENED * row
         for lane in range(WIDTH):
@@ -71,11 +98,12 @@ def _sort_out(cells: Cells, cell: int, lists: Ints, queued: int, blur: float) ->
         for at in range(done, queued, WIDTH):
             u, v, w, radius = gather(balls, lists, at)
             weight = gather(cells.moments, lists, at)[0] * strictness
-            dx, dy, dz, both = u - x, v - y, w - z, radius + own_radius
+            dx, dy, dz = u - x, v - y, w - z
             area = 1 / (dx * dx + dy * dy + dz * dz + blur)
-            width, share = both * both * area, weight * area
+            width, share = larger(radius + own_radius, radius * _LOPSIDED), weight * area
+            width = width * width * area
             left = (1 << min(queued - at, WIDTH)) - 1
-            bits = left & bits_below(width, _WIDEST) & bits_below(width * width * width * share * share, 1)
+            bits = left & _is_within_tolerance(width, share)
             far, left = append_lanes(lists, far, bits, at), left & ~bits
             opens = bits_below(gather(cells.products, lists, at)[3], 1)
             if is_leaf:
@@ -83,9 +111,10 @@ def _sort_out(cells: Cells, cell: int, lists: Ints, queued: int, blur: float) ->
                 dy = larger(larger(box[0, 1] - v, v - box[1, 1]), 0)
                 dz = larger(larger(box[0, 2] - w, w - box[1, 2]), 0)
                 area = 1 / (dx * dx + dy * dy + dz * dz + blur)
-                width = radius * radius * area
-                bits = left & bits_below(width, _WIDEST_POINT) & bits_below(width * weight * area, 1)
-                points, left = append_lanes(lists, points, bits, at), left & ~bits
+                # Most bodies of a wide leaf are further off than its box.
+                width = larger(radius, radius * _LOPSIDED - (own_radius + own_radius))
+                bits = left & _is_within_tolerance(width * width * area, weight * area * _SOURCE_ERROR)
+                near, left = append_lanes(lists, near, bits, at), left & ~bits
             else:
                 opens &= bits_below(own_radius, radius)
             opened = append_lanes(lists, opened, left & opens, at)
@@ -95,50 +124,49 @@ def _sort_out(cells: Cells, cell: int, lists: Ints, queued: int, blur: float) ->
             child = cells.links[np.uintp(lists[_QUEUE, np.uintp(lists[_OPENED, index])]), CHILD]
             lists[_QUEUE, np.uintp(queued)], lists[_QUEUE, np.uintp(queued + 1)] = child, child + 1
             queued += 2
-    counts = far - _FAR * row, points - _POINTS * row, kept - _KEPT * row
+    counts = far - _FAR * row, near - _NEAR * row, kept - _KEPT * row
     for kind in range(3):  # so far they hold places in the queue
         for index in range(counts[kind]):
             lists[_FAR + kind, index] = lists[_QUEUE, np.uintp(lists[_FAR + kind, index])]
     for lane in range(WIDTH):
-        lists[_FAR, counts[0] + lane] = len(cells.links)
+        lists[_FAR, counts[0] + lane] = lists[_NEAR, counts[1] + lane] = len(cells.links)
     return counts
 
 
 @inline
-def _add_near(
-    cells: Cells, cell: int, lists: Ints, points: int, leaves: int, blur: float, batch: Floats, sums: Floats
+def _add_directly(
+    sums: Floats,
+    cells: Cells,
+    first: Index,
+    past: Index,
+    leaves: Ints,
+    count: Index,
+    blur: Real,
+    batch: Floats,
 ) -> None:
-    """Adds to the sums of a leaf's bodies, in batches that stay in the cache."""
-    links, bodies, count = cells.links, cells.bodies, np.uintp(0)
-    for index in range(points + leaves):
-        if index < points:
-            other = np.uintp(lists[_POINTS, index])
-            for axis in range(3):
-                batch[axis, count] = cells.balls[other, axis]
-            batch[3, count] = cells.moments[other, 0]
-            count += np.uintp(1)
-        else:
-            other = np.uintp(lists[_KEPT, index - points])
-            for rank in range(np.uintp(links[other, FIRST]), np.uintp(links[other, PAST])):
-                for column in range(4):
-                    batch[column, count] = bodies[rank, column]
-                count += np.uintp(1)
-        if count >= _BATCH or index == points + leaves - 1:
-            for lane in range(WIDTH):
-                batch[3, np.intp(count) + lane] = 0
-            for own in range(links[cell, PAST] - links[cell, FIRST]):
-                body = bodies[links[cell, FIRST] + own]
-                found = pull_of_points(batch, np.intp(count), body[0], body[1], body[2], blur)
+    """Adds the bodies of some leaves to a run of bodies, in batches that stay in the cache."""
+    links, bodies, filled = cells.links, cells.bodies, np.uintp(0)
+    for index in range(count):
+        leaf = np.uintp(leaves[index])
+        for rank in range(np.uintp(links[leaf, FIRST]), np.uintp(links[leaf, PAST])):
+            for column in range(4):
+                batch[column, filled] = bodies[rank, column]
+            filled += np.uintp(1)
+        if filled >= _BATCH or index == count - 1:
+            store(batch, 3 * batch.shape[1] + np.intp(filled), spread(0))
+            for rank in range(first, past):
+                x, y, z = bodies[rank, 0], bodies[rank, 1], bodies[rank, 2]
+                found = pull_of_points(batch, np.intp(filled), x, y, z, blur)
                 for axis in range(3):
-                    sums[own, axis] += found[axis]
-            count = np.uintp(0)
+                    sums[rank - first, axis, 0] += found[axis]
+            filled = np.uintp(0)
 
 
 @native
-def _walk(first: int, past: int, branches: Ints, cells: Cells, blur: float, pull: Floats) -> None:
+def _walk(first: int, past: int, branches: Ints, cells: Cells, blur: Real, pull: Floats) -> None:
     links, balls, bodies = cells.links, cells.balls, cells.bodies
     lists = np.empty((5, len(links) + WIDTH), np.int32)
-    batch, sums = np.zeros((4, _BATCH + LEAF + WIDTH), np.float32), np.empty((LEAF, 3), np.float32)
+    batch, sums = np.zeros((4, _BATCH + LEAF + WIDTH), np.float32), np.empty((LEAF, 3, WIDTH), np.float32)
     # Cells that wait their turn, each with its field, and the span of `inherited` that has yet to pull on it.
     waiting, fields = np.empty((_BRANCH, 3), np.intp), np.empty((_BRANCH, TERMS), np.float32)
     inherited = np.empty(4 * len(links), np.int32)
@@ -151,8 +179,8 @@ def _walk(first: int, past: int, branches: Ints, cells: Cells, blur: float, pull
             cell, start, end, field = waiting[depth, 0], waiting[depth, 1], waiting[depth, 2], fields[depth]
             for index in range(end - start):
                 lists[_QUEUE, index] = inherited[np.uintp(start + index)]
-            far, points, kept = _sort_out(cells, cell, lists, end - start, blur)
-            add_cells(field, cells, cell, lists[_FAR], far, blur)
+            far, near, kept = _sort_out(cells, cell, lists, end - start, blur)
+            add_to_field(field, cells, cell, lists[_FAR], far, blur)
             x, y, z, child = balls[cell, 0], balls[cell, 1], balls[cell, 2], links[cell, CHILD]
             if child:
                 if end + kept > len(inherited):
@@ -168,13 +196,13 @@ def _walk(first: int, past: int, branches: Ints, cells: Cells, blur: float, pull
                     waiting[depth, 0], waiting[depth, 1], waiting[depth, 2] = each, end, end + kept
                     depth += 1
                 continue
-            lowest, count = links[cell, FIRST], links[cell, PAST] - links[cell, FIRST]
-            for own in range(count):
-                body = bodies[lowest + own]
-                sums[own, 0], sums[own, 1], sums[own, 2] = pull_of_field(
-                    field, body[0] - x, body[1] - y, body[2] - z
-                )
-            _add_near(cells, cell, lists, points, kept, blur, batch, sums)
-            for own in range(count):
+            low, high = np.intp(links[cell, FIRST]), np.intp(links[cell, PAST])
+            for at in range(3 * (high - low)):
+                store(sums, at * WIDTH, spread(0))
+            add_to_bodies(sums, cells, low, high, lists[_NEAR], near, blur)
+            _add_directly(sums, cells, low, high, lists[_KEPT], kept, blur, batch)
+            for rank in range(low, high):
+                found = pull_of_field(field, bodies[rank, 0] - x, bodies[rank, 1] - y, bodies[rank, 2] - z)
                 for axis in range(3):
-                    pull[axis, cells.order[lowest + own]] = sums[own, axis]
+                    own = total(load(sums, (3 * (rank - low) + axis) * WIDTH))
+                    pull[axis, cells.order[rank]] = found[axis] + own

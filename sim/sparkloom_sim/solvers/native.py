@@ -3,12 +3,17 @@
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor, wait
 from functools import cache
-from typing import Any, TypeVar
+from typing import Any, TypeAlias, TypeVar
 
 import numba
 from numba.core import event
 
 from sparkloom_sim.solvers import compiling
+
+# In native code: a float32, an integer of any width, and a complex64.
+Real: TypeAlias = Any
+Index: TypeAlias = Any
+Planar: TypeAlias = Any
 
 F = TypeVar("F", bound=Callable[..., Any])
 

@@ -10,8 +10,8 @@ from typing import Any
 import numpy as np
 
 from sparkloom_sim.solvers.cells import Cells
-from sparkloom_sim.solvers.lanes import WIDTH, gather, load, root, spread, total
-from sparkloom_sim.solvers.native import inline
+from sparkloom_sim.solvers.lanes import WIDTH, gather, load, root, spread, store, total
+from sparkloom_sim.solvers.native import Index, Real, inline
 from sparkloom_sim.solvers.operator import Floats, Ints
 
 # A field is the pull at its centre, then that pull's first and second derivatives, which are symmetric.
@@ -21,7 +21,7 @@ _HALF = np.float32(0.5)
 
 
 @inline
-def pull_of_points(points: Floats, count: int, x: float, y: float, z: float, blur: float) -> tuple[Any, ...]:
+def pull_of_points(points: Floats, count: Index, x: Real, y: Real, z: Real, blur: Real) -> tuple[Any, ...]:
     """`points` has rows of x, y, z and mass. Massless ones follow `count`, up to a whole number of lanes."""
     stride = points.shape[1]
     pull_x = pull_y = pull_z = spread(0)
@@ -34,35 +34,62 @@ def pull_of_points(points: Floats, count: int, x: float, y: float, z: float, blu
 
 
 @inline
-def add_cells(field: Floats, cells: Cells, cell: int, sources: Ints, count: int, blur: float) -> None:
+def _towards(centre: tuple[Any, ...], x: Real, y: Real, z: Real, blur: Real) -> tuple[Any, ...]:
+    """The offset over the softened distance, and 1 over that distance."""
+    u, v, w = centre[0] - x, centre[1] - y, centre[2] - z
+    inverse = 1 / root((u * u + blur) + (v * v + w * w))
+    return u * inverse, v * inverse, w * inverse, inverse
+
+
+@inline
+def _pull_of_cells(
+    u: Any, v: Any, w: Any, inverse: Any, moments: tuple[Any, ...], products: tuple[Any, ...]
+) -> tuple[Any, ...]:
+    """Of their mass and their quadrupole."""
+    (mass, xx, yy, zz), (xy, xz, yz, _), area = moments, products, inverse * inverse
+    su, sv, sw = xx * u + xy * v + xz * w, xy * u + yy * v + yz * w, xz * u + yz * v + zz * w
+    pull = mass * area
+    along = pull * (1 + area * ((su * u + sv * v + sw * w) * 7.5 - (xx + yy + zz) * 1.5))
+    aside = pull * area * 3
+    return u * along - su * aside, v * along - sv * aside, w * along - sw * aside
+
+
+@inline
+def add_to_bodies(
+    sums: Floats, cells: Cells, first: Index, past: Index, sources: Ints, count: Index, blur: Real
+) -> None:
+    """Adds cells to three sets of lanes for each of a run of bodies. Their list is padded to whole lanes."""
+    bodies = cells.bodies
+    for at in range(0, count, WIDTH):
+        centre, moments = gather(cells.balls, sources, at), gather(cells.moments, sources, at)
+        products = gather(cells.products, sources, at)
+        for rank in range(first, past):
+            own, lanes = np.uintp(rank), (rank - first) * 3 * WIDTH
+            u, v, w, inverse = _towards(centre, bodies[own, 0], bodies[own, 1], bodies[own, 2], blur)
+            x, y, z = _pull_of_cells(u, v, w, inverse, moments, products)
+            store(sums, lanes, load(sums, lanes) + x)
+            store(sums, lanes + WIDTH, load(sums, lanes + WIDTH) + y)
+            store(sums, lanes + 2 * WIDTH, load(sums, lanes + 2 * WIDTH) + z)
+
+
+@inline
+def add_to_field(field: Floats, cells: Cells, cell: int, sources: Ints, count: Index, blur: Real) -> None:
     """Adds far cells to the field about one's centre. Their list is padded to a whole number of lanes."""
     x, y, z = cells.balls[cell, 0], cells.balls[cell, 1], cells.balls[cell, 2]
     ax = ay = az = level = xx = xy = xz = yy = yz = zz = spread(0)
     bx = by = bz = xxx = xxy = xxz = xyy = xyz = xzz = yyy = yyz = yzz = zzz = spread(0)
     for at in range(0, count, WIDTH):
-        u, v, w, _ = gather(cells.balls, sources, at)
-        mass, sxx, syy, szz = gather(cells.moments, sources, at)
-        sxy, sxz, syz, _ = gather(cells.products, sources, at)
-        u, v, w = u - x, v - y, w - z
-        inverse = 1 / root(u * u + v * v + w * w + blur)
-        u, v, w, area = u * inverse, v * inverse, w * inverse, inverse * inverse
-        pull = mass * area
+        centre, moments = gather(cells.balls, sources, at), gather(cells.moments, sources, at)
+        u, v, w, inverse = _towards(centre, x, y, z, blur)
+        dx, dy, dz = _pull_of_cells(u, v, w, inverse, moments, gather(cells.products, sources, at))
+        ax, ay, az = ax + dx, ay + dy, az + dz
 
-        su, sv, sw = sxx * u + sxy * v + sxz * w, sxy * u + syy * v + syz * w, sxz * u + syz * v + szz * w
-        along = pull * (1 + area * ((su * u + sv * v + sw * w) * 7.5 - (sxx + syy + szz) * 1.5))
-        aside = pull * area * 3
-        ax, ay, az = (
-            ax + (u * along - su * aside),
-            ay + (v * along - sv * aside),
-            az + (w * along - sw * aside),
-        )
-
-        slope = pull * inverse
+        slope = moments[0] * inverse * inverse * inverse
         su, sv, sw = u * slope, v * slope, w * slope
         level, xx, xy, xz = level + slope, xx + su * u, xy + su * v, xz + su * w
         yy, yz, zz = yy + sv * v, yz + sv * w, zz + sw * w
 
-        su, sv, sw = u * aside, v * aside, w * aside
+        su, sv, sw = su * (inverse * 3), sv * (inverse * 3), sw * (inverse * 3)
         bx, by, bz, uu, vv, ww = bx + su, by + sv, bz + sw, u * u, v * v, w * w
         xxx, xxy, xxz, xyz = xxx + uu * su, xxy + uu * sv, xxz + uu * sw, xyz + u * v * sw
         xyy, yyy, yyz = xyy + vv * su, yyy + vv * sv, yyz + vv * sw
@@ -77,7 +104,7 @@ def add_cells(field: Floats, cells: Cells, cell: int, sources: Ints, count: int,
 
 
 @inline
-def _slopes_gained(field: Floats, x: float, y: float, z: float) -> tuple[float, ...]:
+def _slopes_gained(field: Floats, x: Real, y: Real, z: Real) -> tuple[Real, ...]:
     return (
         field[XXX] * x + field[XXY] * y + field[XXZ] * z,
         field[XXY] * x + field[XYY] * y + field[XYZ] * z,
@@ -89,7 +116,7 @@ def _slopes_gained(field: Floats, x: float, y: float, z: float) -> tuple[float, 
 
 
 @inline
-def pull_of_field(field: Floats, x: float, y: float, z: float) -> tuple[float, float, float]:
+def pull_of_field(field: Floats, x: Real, y: Real, z: Real) -> tuple[Real, Real, Real]:
     xx, xy, xz, yy, yz, zz = _slopes_gained(field, x * _HALF, y * _HALF, z * _HALF)
     xx, xy, xz = xx + field[XX], xy + field[XY], xz + field[XZ]
     yy, yz, zz = yy + field[YY], yz + field[YZ], zz + field[ZZ]
@@ -101,7 +128,7 @@ def pull_of_field(field: Floats, x: float, y: float, z: float) -> tuple[float, f
 
 
 @inline
-def move_centre(field: Floats, x: float, y: float, z: float) -> None:
+def move_centre(field: Floats, x: Real, y: Real, z: Real) -> None:
     field[X], field[Y], field[Z] = pull_of_field(field, x, y, z)
     gained = _slopes_gained(field, x, y, z)
     for term in range(6):

@@ -19,8 +19,9 @@ from sparkloom_sim.cache import remembered
 from sparkloom_sim.colour import to_linear
 from sparkloom_sim.errors import EffectError
 from sparkloom_sim.geometry.assets import MOST_IMAGE_PIXELS, load_image
+from sparkloom_sim.geometry.image_files import Pixels
 from sparkloom_sim.nodes.materials import TEXTURES, Material, Sheet
-from sparkloom_sim.textures import clouds, glows
+from sparkloom_sim.textures import clouds, creatures, glows
 
 Light = NDArray[np.float32]
 
@@ -36,6 +37,7 @@ CLOUDS: dict[str, Callable[[int, int], Light]] = {
     "smoke": clouds.smoke,
     "flame": clouds.flame,
     "puff": clouds.puff,
+    "bird": creatures.bird,
 }
 LARGEST_TILE = 2048
 PLACEHOLDER: NDArray[np.uint8] = np.array([(255, 0, 255, 255), (40, 0, 40, 255)], np.uint8)[
@@ -43,18 +45,19 @@ PLACEHOLDER: NDArray[np.uint8] = np.array([(255, 0, 255, 255), (40, 0, 40, 255)]
 ]
 
 
-def image_or_placeholder(path: str) -> NDArray[np.uint8]:
+def image_or_placeholder(path: str) -> Pixels:
     try:
         return load_image(path)
     except EffectError:  # the simulation reports it on the node
         return PLACEHOLDER
 
 
-def image_light(pixels: NDArray[np.uint8], *, premultiplied: bool = False, srgb: bool = False) -> Light:
-    """RGBA bytes as light and coverage, which filter without dark fringes. `srgb` leaves colours encoded."""
-    levels = np.arange(256) / 255
+def image_light(pixels: Pixels, *, premultiplied: bool = False, srgb: bool = False) -> Light:
+    """Pixels as light and coverage, which filter without dark fringes. `srgb` leaves colours encoded."""
+    white = np.iinfo(pixels.dtype).max
+    levels = np.arange(white + 1) / white
     light: Light = (levels.astype(np.float32) if srgb else to_linear(levels))[pixels]
-    light[..., 3] = pixels[..., 3] / 255
+    light[..., 3] = pixels[..., 3] / white
     if not premultiplied:
         light[..., :3] *= light[..., 3:]
     return light
@@ -66,7 +69,7 @@ class Source:
     sheet: Sheet
     premultiplied: bool = False
     version: int = 0
-    pixels: NDArray[np.uint8] | None = field(default=None, compare=False)
+    pixels: Pixels | None = field(default=None, compare=False)
 
     @staticmethod
     def of(params: Mapping[str, Any]) -> Source | None:
