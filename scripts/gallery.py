@@ -19,9 +19,11 @@ THUMBNAIL = (320, 180)
 BEST_MOMENTS = {
     "chain": 2.92,
     "contrail": 4,
+    "crowds": 4.4,
     "dam_break": 1.35,
     "explosion": 0.48,
     "firework": 3.6,
+    "flock": 3.5,
     "grass": 2.2,
     "hourglass": 2.7,
     "hair": 2.2,
