@@ -60,3 +60,12 @@ def test_a_warning_is_shown_and_passes(sparkloom, puff):
     status, _, err = sparkloom("check idle.json")
     assert status == 0
     assert "warning: idle.json: node 'idle'" in err
+
+
+def test_names_cannot_steer_the_terminal(sparkloom, puff):
+    clear = "\x1b[2J"
+    sl.save(
+        puff.with_name(clear).with_node("\x9b2J", "drag").with_node("p", "parameter", name=clear), "odd.json"
+    )
+    status, out, err = sparkloom("check odd.json")
+    assert (status, out.count("\\x1b[2J"), err.count("\\x9b2J")) == (0, 2, 1)

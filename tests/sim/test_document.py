@@ -124,12 +124,19 @@ def test_a_bad_file_is_refused_with_its_place(path, damage, message):
     ("text", "message"),
     [
         (b'{\n"a": 1\n"b": 2}', "line 2, column 7: a comma is missing"),
-        (b"", "not valid JSON"),
+        (b'{"a": [1,\r\n2,\r\n\r\n]}', "line 2, column 2: remove this comma"),
+        ('{"a": 1,\n"b": 2,\n}'.encode("utf-16"), "line 2, column 7: remove this comma"),
+        (b"{\n// why\n}", "line 2, column 1: JSON has no comments"),
+        (b'{"a": "my\\mesh.obj"}', "a backslash must be doubled"),
+        (b"{'a': 1}", "straight double quotes"),
+        (b'{"a": .5}', "a digit before its point"),
+        (b'{"a": [1\n\n', "line 1, column 9: it ends too soon"),
+        (b"", "it is empty"),
         (b'{"name": "\xe4\xe4"}', "not text in UTF-8"),
         (b"[" * 100_000, "nested too deeply"),
         (b'{"a": 1, "a": 2}', '"a" is given twice'),
     ],
-    ids=range(5),
+    ids=range(12),
 )
 def test_what_is_not_json_is_refused(path, text, message):
     path.write_bytes(text)

@@ -322,3 +322,25 @@ def test_a_half_wired_graph_says_what_is_missing():
         and "no particles reach" in found["gravity"]
         and "emits nothing" in found["child"]
     )
+
+
+@pytest.mark.parametrize(
+    ("source", "target", "when", "warns"),
+    [
+        (node("attribute"), "emitter.size", "over_life", True),
+        (node("gradient"), "emitter.colour", "over_life", True),
+        (node("expression", text="heat + life"), "emitter.speed", "over_life", True),
+        (node("curve"), "set_attribute.value", "at_birth", True),
+        (node("curve"), "set_attribute.value", "over_life", False),
+        (node("expression", text="time + position.x"), "emitter.size", "at_birth", False),
+        (node("attribute"), "child.burst", "at_birth", False),
+    ],
+)
+def test_age_wired_to_what_is_read_at_birth_says_that_it_is_zero(source, target, when, warns):
+    chain = [one(), node("set_attribute", attribute="named_number", when=when), node("sprites")]
+    wires = [(f"{source[0]}.value", target), ("emitter.on_death", "child.trigger")]
+    found = sl.diagnose(effect(chain, [one("child"), node("sprites")], [source], wires=wires))
+    where, param = target.split(".")
+    assert [(each.node, each.message.split(",")[0]) for each in found] == [
+        (where, f"'{param}' follows age")
+    ] * warns

@@ -5,7 +5,7 @@ import json
 
 import sparkloom_sim as sl
 from sparkloom_editor.cli.effects import FILE_HELP, counted, effect_path, load_sound_effect
-from sparkloom_editor.cli.messages import CommandError, report
+from sparkloom_editor.cli.messages import CommandError, plain, report
 from sparkloom_sim.params import to_json
 
 SUMMARY = "validate effects and print a summary of each"
@@ -20,12 +20,12 @@ def run(options: argparse.Namespace) -> int:
     for path in options.files:
         try:
             effect = load_sound_effect(path)
-            print(f"{path}: ok: {_summary(effect)}")
+            print(plain(f"{path}: ok: {_summary(effect)}"))
             for name, value in effect.parameters.items():
                 spelled = (
                     value if isinstance(value, str) else json.dumps(to_json(value), separators=(",", ":"))
                 )
-                print(f"  {name}={spelled}")
+                print(plain(f"  {name}={spelled}"))
         except CommandError as error:
             report("error", error)
             status = 1

@@ -71,7 +71,8 @@ def compile_effect(effect: Effect, previous: Pipeline | None = None) -> Pipeline
     try:
         wiring = _within_limits(effect)
     except EffectError as error:
-        refusal = Diagnostic("", "error", f"nothing runs: {error.reason}")
+        marked = max(effect.nodes, key=lambda node: node.emits)
+        refusal = Diagnostic(marked.id, "error", f"nothing runs: {error.reason}")
         return replace(compile_effect(Effect(effect.name, effect.settings)), diagnostics=(refusal,))
     effect, earlier = wiring.effect, previous.compiled if previous else {}
     compiled = {}

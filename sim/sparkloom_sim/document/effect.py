@@ -22,6 +22,7 @@ from sparkloom_sim.nodes import NodeType, Wire, catalogue
 from sparkloom_sim.nodes.grouping import GROUP_PREFIX
 from sparkloom_sim.params import Asset, Param, Text
 
+MOST_NESTED_LISTS = 64
 NAME = Text("Untitled", "What the effect is called.").changed(name="name")
 
 
@@ -247,8 +248,18 @@ def make_node(
     if declaration := types.get(type):
         defaults = {name: param.default for name, param in declaration.params.items()}
         params = defaults | parse_params(declaration.params, params, folder, node_id)
+    else:
+        _check_nesting(params)
     group_type = declaration if type.startswith(GROUP_PREFIX) else None
     return Node(node_id, type, MappingProxyType(dict(params)), at, group_type=group_type)
+
+
+def _check_nesting(value: Any, depth: int = 0) -> None:
+    """The parameters of an unknown type are kept as they came, and must not be too deep to save."""
+    if depth > MOST_NESTED_LISTS:
+        raise EffectError(f"its parameters are nested more than {MOST_NESTED_LISTS} deep.")
+    for item in value.values() if isinstance(value, dict) else value if isinstance(value, list) else ():
+        _check_nesting(item, depth + 1)
 
 
 def check_nodes(nodes: tuple[Node, ...]) -> None:

@@ -9,7 +9,7 @@ from typing import Any
 from urllib.parse import unquote
 
 from sparkloom_sim.errors import EffectError
-from sparkloom_sim.geometry.mesh_limits import MOST_BYTES, check_counts
+from sparkloom_sim.geometry.mesh_limits import CUT_SHORT, MOST_BYTES, check_counts
 from sparkloom_sim.locations import as_on_disk
 
 MOST_NESTING = 256
@@ -45,7 +45,7 @@ def geometry_of(path: Path) -> tuple[bytes, dict[str, memoryview]]:
         buffers[str(place)] = chunk if uri is None else memoryview(_buffer(uri, path.parent, files))
     for view in scene.get("bufferViews", ()):
         if view.get("byteOffset", 0) + view["byteLength"] > len(buffers[str(view["buffer"])]):
-            raise EffectError("is cut short, or its buffer is. Copy or export it again.")
+            raise EffectError(CUT_SHORT)
     return json.dumps(scene).encode(), buffers
 
 

@@ -1,20 +1,22 @@
-"""Reads the triangles of a mesh file. trimesh parses it, once it is tidy and within the limits."""
+"""Reads the triangles of a mesh file. Each is tidied, and held to the limits, before it is parsed."""
 
 import io
 import json
 import re
-from collections.abc import Callable
+from collections.abc import Iterable
 from pathlib import Path
 from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
 from sparkloom_sim.errors import EffectError
-from sparkloom_sim.geometry import gltf
-from sparkloom_sim.geometry.mesh_limits import check_counts
+from sparkloom_sim.geometry import gltf, ply
+from sparkloom_sim.geometry.mesh_limits import CUT_SHORT, check_counts
+from sparkloom_sim.geometry.polygons import recut
 from sparkloom_sim.geometry.triangles import Triangles
 
-_CUT_SHORT = "is cut short. Copy or export it again."
+MESH_SUFFIXES = (".obj", ".glb", ".gltf", ".stl", ".ply")
 
 
 def _tidy(content: bytes) -> bytes:
@@ -29,24 +31,35 @@ def _tidy(content: bytes) -> bytes:
 
 def _obj(content: bytes) -> bytes:
     check_counts(triangles=content.count(b"\nf "))
-    text = b"\n" + re.sub(rb" ?#.*", b"", _tidy(content)).replace(b"\\\n", b" ")
+    text = b"\n" + re.sub(rb" ?#.*", b"", _tidy(content)).replace(b"\\\n", b" ").replace(b"  ", b" ")
     check_counts(triangles=text.count(b"\nf "), vertices=text.count(b"\nv"))
     check_counts(triangles=sum(face[0].strip().count(b" ") - 2 for face in re.finditer(rb"\nf .*", text)))
-    return _with_absolute_indices(text) if re.search(rb"\nf [^\n-]*-", text) else text
+    return _with_plain_faces(text) if re.search(rb"\nf ([^\n-]*-|\S+ \S+ \S+ )", text) else text
 
 
-def _with_absolute_indices(text: bytes) -> bytes:
-    """A negative index counts back from its own line, where trimesh would count from the file's end."""
-    lines, vertices = text.split(b"\n"), 0
+def _with_plain_faces(text: bytes) -> bytes:
+    """trimesh counts a negative index from the file's end, not its own line, and overflows concave faces."""
+    lines, points, faces = text.split(b"\n"), [], {}
     for place, line in enumerate(lines):
         if line.startswith(b"v "):
-            vertices += 1
+            points.append(line)
         elif line.startswith(b"f "):
-            indices = [int(corner.partition(b"/")[0]) for corner in line.split()[1:]]
-            if min(indices, default=0) < -vertices:
+            numbers = [int(corner.partition(b"/")[0]) for corner in line.split()[1:]]
+            faces[place] = [number + len(points) if number < 0 else max(number - 1, 0) for number in numbers]
+            if min(faces[place]) < 0:
                 raise IndexError
-            lines[place] = b"f" + b"".join(b" %d" % (at + (vertices + 1) * (at < 0)) for at in indices)
+            if b"-" in line:
+                lines[place] = _face_line(faces[place])
+    if not points:
+        raise IndexError
+    places = list(faces)
+    for row, parts in recut(np.loadtxt(points, usecols=(1, 2, 3), ndmin=2), list(faces.values())).items():
+        lines[places[row]] = b"\n".join(map(_face_line, parts))
     return b"\n".join(lines)
+
+
+def _face_line(indices: Iterable[int]) -> bytes:
+    return b"f" + b"".join(b" %d" % (index + 1) for index in indices)
 
 
 def _stl(content: bytes) -> bytes:
@@ -58,7 +71,7 @@ def _stl(content: bytes) -> bytes:
         text = _tidy(content).lower()
         check_counts(triangles=text.count(b"vertex ") // 3)
         if text.rfind(b"endsolid") < text.rfind(b"endfacet"):
-            raise EffectError(_CUT_SHORT)
+            raise EffectError(CUT_SHORT)
         return text
     if len(content) < size:
         raise EffectError("is cut short, or is no STL file.")
@@ -66,57 +79,52 @@ def _stl(content: bytes) -> bytes:
     return content[:size]
 
 
-def _ply(content: bytes) -> bytes:
-    end = re.search(rb"end_header[ \t]*\r?\n", content)
-    is_binary = end and re.search(rb"format\s+binary", content[: end.end()])
-    split = end.end() if end and is_binary else len(content)
-    header, found, text = _tidy(content[:split]).partition(b"end_header")
-    if not found:
-        raise EffectError("is cut short, or is no PLY file.")
-    counts = {name: int(count) for name, count in re.findall(rb"\nelement (\S+) (\d+)", header)}
-    check_counts(triangles=counts.get(b"face", 0), vertices=counts.get(b"vertex", 0))
-    if sum(counts.values()) > (len(content) - split if is_binary else text.count(b"\n")):
-        raise EffectError(_CUT_SHORT)
-    return header + found + text + b"\n" + content[split:]
+def _ply(content: bytes) -> NDArray[np.float64]:
+    from trimesh.geometry import triangulate_quads
+
+    vertices, faces = ply.read(content, _tidy)
+    if isinstance(faces, list) or faces.shape[1] != 3:
+        check_counts(triangles=sum(len(face) - 2 for face in faces))
+        faces = [list(map(int, face)) for face in faces]
+        parts = recut(vertices, faces)
+        faces = triangulate_quads(
+            [part for place, face in enumerate(faces) for part in parts.get(place, [face])]
+        )
+    return vertices[np.asarray(faces, np.int64).reshape(-1, 3)]
 
 
-_TIDIERS: dict[str, Callable[[bytes], bytes]] = {".obj": _obj, ".stl": _stl, ".ply": _ply}
-MESH_SUFFIXES = (".obj", ".glb", ".gltf", ".stl", ".ply")
-
-
-def _scene(path: Path) -> Any:
+def _scene(content: bytes, kind: str, buffers: Any) -> NDArray[np.float64]:
+    """Whatever else the file names is looked for only among `buffers`."""
     import trimesh  # takes longer to import than the rest of the simulation
 
-    suffix, buffers = path.suffix.lower(), dict[str, Any]()
-    if suffix in _TIDIERS:
-        content = _TIDIERS[suffix](path.read_bytes())
-    else:
-        suffix, (content, buffers) = ".gltf", gltf.geometry_of(path)
-    # Whatever else the file names is looked for only among `buffers`.
-    return trimesh.load_scene(io.BytesIO(content), suffix[1:], buffers, process=False, skip_materials=True)
-
-
-def read_mesh(path: Path) -> Triangles:
-    import trimesh
-
-    if path.suffix.lower() not in MESH_SUFFIXES:
-        raise EffectError(f"is not one of {', '.join(MESH_SUFFIXES)}.")
-    try:
-        scene = _scene(path)
-        placed = [scene.graph[node] for node in scene.graph.nodes_geometry]
-        parts = [
-            (at, mesh) for at, name in placed if isinstance(mesh := scene.geometry[name], trimesh.Trimesh)
-        ]
-        check_counts(
-            triangles=sum(len(mesh.faces) for _, mesh in parts),
-            vertices=sum(len(mesh.vertices) for _, mesh in parts),
-        )
-        corners = [np.empty((0, 3, 3))]
-        for matrix, mesh in parts:
+    scene = trimesh.load_scene(io.BytesIO(content), kind, buffers, process=False, skip_materials=True)
+    corners = [np.empty((0, 3, 3))]
+    for matrix, name in (scene.graph[node] for node in scene.graph.nodes_geometry):
+        if isinstance(mesh := scene.geometry[name], trimesh.Trimesh):
             mirrored = np.linalg.det(matrix) < 0
             corners.append(
                 trimesh.transform_points(mesh.vertices, matrix)[mesh.faces[:, :: -1 if mirrored else 1]]
             )
+    return np.concatenate(corners)
+
+
+def _corners(path: Path) -> NDArray[np.float64]:
+    match path.suffix.lower():
+        case ".obj":
+            return _scene(_obj(path.read_bytes()), "obj", {})
+        case ".stl":
+            return _scene(_stl(path.read_bytes()), "stl", {})
+        case ".ply":
+            return _ply(path.read_bytes())
+        case ".gltf" | ".glb":
+            content, buffers = gltf.geometry_of(path)
+            return _scene(content, "gltf", buffers)
+    raise EffectError(f"is not one of {', '.join(MESH_SUFFIXES)}.")
+
+
+def read_mesh(path: Path) -> Triangles:
+    try:
+        with np.errstate(all="ignore"):  # Triangles refuses what is not finite
+            return Triangles(_corners(path))
     except (IndexError, KeyError):
         raise EffectError("is damaged: it refers to a vertex or a part that it does not have.") from None
-    return Triangles(np.concatenate(corners))

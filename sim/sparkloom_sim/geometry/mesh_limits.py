@@ -6,6 +6,7 @@ MOST_BYTES = 512 * 2**20  # of a mesh with its buffers, or of an image
 MOST_TRIANGLES = 2_000_000
 MOST_VERTICES = 24_000_000  # counted again for each part that uses them
 MOST_PARTS = 20_000
+CUT_SHORT = "is cut short. Copy or export it again."
 
 
 def check_counts(*, triangles: int = 0, vertices: int = 0, parts: int = 0) -> None:
