@@ -210,3 +210,10 @@ def test_tangents_shape_a_segment_and_cannot_push_a_value_past_its_limits():
     run = Run([one(size=1, lifetime=1), curve])
     assert [run.at(0.001).size[0] / 0.001, (1 - run.at(0.999).size[0]) / 0.001] == approx([2, 0.5], abs=0.01)
     assert Run([one(start=0.3, size=keys([0, 0, [-9, 0]], [1, 1]))]).at(1).size[0] == 0
+
+
+@pytest.mark.parametrize("muted", [True, False])
+def test_an_emitter_that_cannot_run_inside_a_group_leaves_the_rest_running(muted):
+    both = effect([one(), node("sprites")], [one("inner", shape="mesh")]).with_muted(["inner"], muted)
+    frame = sl.Simulation(group_nodes(both, ["inner"], "Box")[0], "numpy").seek(1)
+    assert {emitter: len(particles) for emitter, particles in frame.items()} == {"emitter": 1, "box/inner": 0}

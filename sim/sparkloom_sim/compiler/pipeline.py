@@ -154,7 +154,9 @@ def _compile(wiring: Wiring, emitter_id: str) -> _Compiled:
         else None
     )
     if system is None:  # an emitter that cannot run is still in every frame, with no particles
-        system = _compile(Wiring(Effect().with_node(emitter_id, "emitter", rate=0)), emitter_id).system
+        (idle,) = Effect().with_node("idle", "emitter", rate=0).nodes
+        alone = Effect(nodes=(replace(idle, id=emitter_id),))  # inside a group, its id has a /
+        system = _compile(Wiring(alone), emitter_id).system
     return _remembered(tracer, system, tracer.pinned)
 
 
