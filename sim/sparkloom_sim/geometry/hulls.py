@@ -102,7 +102,8 @@ def _field(corners: Array, faces: Array, points: Array, nodes: Array) -> tuple[A
     pairs = np.unique(np.unique(faces * len(nodes) + homes)[:, None] + round_about)
     face, node = np.divmod(pairs, len(nodes))
     with np.errstate(all="ignore"):
-        offsets = nodes[node] - closest_point(corners[face] / size, nodes[node] / size) * size
+        closest = closest_point(corners[face] / size, nodes[node] / size)  # type: ignore[no-untyped-call]
+    offsets = nodes[node] - closest * size
     lengths, facing = (
         np.linalg.norm(offsets, axis=1),
         (unit(offsets) * unit(_normals(corners))[face]).sum(axis=1),

@@ -48,7 +48,8 @@ _TRUNK = (
     _Limb("waist", "pelvis", 0.1, (0, 1.125, 0), (0, 0, 0), (0.088, 0.088),
           (0.098, 0.088, 0.085), (1, 1), 2, _pin((0, 1.07, 0), _UP, 22, 15, (0, 1, 0.17))),
     _Limb("chest", "waist", 0.24, (0, 1.335, 0), (0.056, 0.055, 0), (0.094, 0.106),
-          (0.171, 0.165, 0.113), (0.62, 0.78, 0.97, 1, 0.92), 4.5, _pin((0, 1.18, 0), _UP, 22, 25, (0, 1, 0.17))),
+          (0.171, 0.165, 0.113), (0.62, 0.78, 0.97, 1, 0.92), 4.5,
+          _pin((0, 1.18, 0), _UP, 22, 25, (0, 1, 0.17))),
     _Limb("head", "chest", 0.08, (0, 1.678, 0.008), (0, 0.032, 0), (0.07, 0.092),
           (0.09, 0.122, 0.102), (0.72, 0.9, 1, 1), 2.2, _pin((0, 1.52, 0), _UP, 40, 65, (0, 1, 0.1)), 0.046),
 )
@@ -68,25 +69,32 @@ _LEFT_SIDE = (
           (0.055, 0.188, 0.058), (0.56, 0.64, 0.88, 1, 0.84), 7,
           Joining((0.09, 0.497, 0), _LEFT, True, twist=(0, 140)), 0.047),
     _Limb("foot", "shin", 0.015, (0.09, 0.034, 0.06), (0.01, 0, 0.088), (0.034, 0.034),
-          (0.047, 0.037, 0.124), (0.85, 0.95, 1, 0.8), 4, _pin((0.09, 0.088, 0), _DOWN, 32, 15, (0, -1, -0.2)), 0.032),
+          (0.047, 0.037, 0.124), (0.85, 0.95, 1, 0.8), 4,
+          _pin((0.09, 0.088, 0), _DOWN, 32, 15, (0, -1, -0.2)), 0.032),
 )
 
 # Degrees about X, then Z, at each joint. Sides differ, as one that was even would only fold up.
 POSES: dict[str, dict[str, tuple[float, float]]] = {
     "standing": {
         "chest": (4, 2), "head": (5, -5),
-        "left upper arm": (-8, 12), "left forearm": (-25, 0), "right upper arm": (6, -10), "right forearm": (-15, 0),
-        "left thigh": (-16, 6), "left shin": (24, 0), "left foot": (-6, 0), "right thigh": (-3, -3), "right shin": (6, 0),
+        "left upper arm": (-8, 12), "left forearm": (-25, 0),
+        "right upper arm": (6, -10), "right forearm": (-15, 0),
+        "left thigh": (-16, 6), "left shin": (24, 0), "left foot": (-6, 0),
+        "right thigh": (-3, -3), "right shin": (6, 0),
     },
     "running": {
         "waist": (6, 0), "chest": (6, 0), "head": (-8, 0),
-        "left upper arm": (18, 30), "left forearm": (-80, 0), "right upper arm": (-55, -15), "right forearm": (-85, 0),
-        "left thigh": (-60, 4), "left shin": (55, 0), "right thigh": (14, -8), "right shin": (50, 0), "right foot": (25, 0),
+        "left upper arm": (18, 30), "left forearm": (-80, 0),
+        "right upper arm": (-55, -15), "right forearm": (-85, 0),
+        "left thigh": (-60, 4), "left shin": (55, 0),
+        "right thigh": (14, -8), "right shin": (50, 0), "right foot": (25, 0),
     },
     "spread": {
         "head": (-10, 0),
-        "left upper arm": (-10, 105), "left forearm": (-25, 0), "right upper arm": (-10, -95), "right forearm": (-35, 0),
-        "left thigh": (-12, 26), "left shin": (20, 0), "right thigh": (-5, -22), "right shin": (10, 0),
+        "left upper arm": (-10, 105), "left forearm": (-25, 0),
+        "right upper arm": (-10, -95), "right forearm": (-35, 0),
+        "left thigh": (-12, 26), "left shin": (20, 0),
+        "right thigh": (-5, -22), "right shin": (10, 0),
     },
 }
 # fmt: on
@@ -96,7 +104,8 @@ def _on_side(limb: _Limb, side: str) -> _Limb:
     def mirrored(point: tuple[float, ...]) -> tuple[float, float, float]:
         return point[0] * (1 if side == "left" else -1), point[1], point[2]
 
-    assert (joint := limb.joint)
+    joint = limb.joint
+    assert joint
     return limb._replace(
         name=f"{side} {limb.name}",
         parent=limb.parent if limb.parent in ("chest", "pelvis") else f"{side} {limb.parent}",
@@ -121,7 +130,7 @@ def _wood(limb: _Limb) -> Array:
         corners = corners[..., [0, 2, 1]] * (1, -1, 1)
         sole, instep = np.maximum(corners[..., 1] * 1.4, -0.92), 0.75 - 0.55 * corners[..., 2]
         corners[..., 1] = np.where(corners[..., 1] < 0, sole, corners[..., 1] * instep)
-    return corners * limb.size  # type: ignore[no-any-return]
+    return corners * limb.size
 
 
 def _solid(limb: _Limb, scale: float) -> solids.Solid:

@@ -57,6 +57,7 @@ JOINT = np.dtype(
     ],
     align=True,
 )
+_NO_JOINTS = np.zeros(0, JOINT)
 
 
 class Solid(NamedTuple):
@@ -106,7 +107,7 @@ class Copies(NamedTuple):
     jumble: float = 0  # degrees
 
 
-def rigged(parts: Sequence[Part], copies: Copies, joints: Array | None = None) -> Rig:
+def rigged(parts: Sequence[Part], copies: Copies, joints: Array = _NO_JOINTS) -> Rig:
     sites = np.concatenate([part.solid.places @ part.axes.T + part.origin for part in parts])
     corners = np.concatenate([part.solid.corners @ part.axes.T + part.origin for part in parts])
     shares = np.concatenate([part.solid.shares * part.share for part in parts])
@@ -127,11 +128,11 @@ def rigged(parts: Sequence[Part], copies: Copies, joints: Array | None = None) -
 
     sizes = np.tile([len(part.solid.places) for part in parts], count)
     faces = np.tile([len(part.solid.corners) for part in parts], count)
-    all_joints = np.zeros(0 if joints is None else count * len(joints), JOINT)
-    for name in JOINT.names or () if joints is not None else ():
-        all_joints[name] = repeated([joints[name]])  # by field, so that padding stays zero for the digest
-        if name in ("one", "other"):
-            all_joints[name] += np.arange(count).repeat(len(joints)) * len(parts)
+    all_joints = np.zeros(count * len(joints), JOINT)
+    for name in JOINT.names or ():  # by field, so that padding stays zero for the digest
+        all_joints[name] = repeated([joints[name]])
+    for end in ("one", "other"):
+        all_joints[end] += np.arange(count).repeat(len(joints)) * len(parts)
     return Rig(
         sites=(sites + shifts[:, None]).reshape(-1, 3).astype(np.float32),
         shares=repeated([shares]).astype(np.float32),
@@ -192,7 +193,8 @@ def _frames(joining: Joining) -> tuple[Array, Array, ArrayLike, ArrayLike]:
     middle = turned(axis, (low + high) / 2) @ frame
     if joining.lean:
         about = np.cross(axis, joining.lean)
-        middle = turned(about, np.degrees(np.arctan2(np.linalg.norm(about), axis @ joining.lean))) @ middle
+        angle = np.arctan2(np.linalg.norm(about), axis @ joining.lean)
+        middle = turned(about, float(np.degrees(angle))) @ middle
     return frame, middle, limit(joining.swing), limit((high - low) / 2)
 
 
@@ -258,10 +260,10 @@ def rounded_box(half: ArrayLike, rounding: float, corners: Array, taper: float =
     return filled(shape, balls, rounding + taper * balls[:, 1], corners)
 
 
-def lathed(radii: ArrayLike, heights: ArrayLike, sides: int) -> Array:
+def lathed(radii: Array, heights: Array, sides: int) -> Array:
     """Triangles round Y, from a profile that runs upwards."""
     angles = np.arange(sides + 1) % sides * (2 * np.pi / sides)
-    out, up = np.round(radii, 12)[:, None], np.asarray(heights)[:, None]
+    out, up = np.round(radii, 12)[:, None], heights[:, None]
     grid = np.stack(np.broadcast_arrays(out * np.sin(angles), up, out * np.cos(angles)), axis=2)
     a, b, c, d = grid[:-1, :-1], grid[:-1, 1:], grid[1:, 1:], grid[1:, :-1]
     corners = np.stack([a, b, c, a, c, d], axis=2).reshape(-1, 3, 3)
@@ -292,5 +294,5 @@ def primitive(shape: str, radius: float, height: float, extent: tuple[float, ...
     rims = [(out * np.sin(angle), level, out * np.cos(angle)) for level in levels for angle in angles]
     reach = 0.75 * max(levels[1] - levels[0], out)
     core = {"kind": CYLINDER, "half": (out, top, out), "rounding": rounding, "reach": reach}
-    corners = lathed([0, radius, radius, 0], np.array([-1, -1, 1, 1]) * height / 2, 48)
+    corners = lathed(np.array([0, radius, radius, 0]), np.array([-1, -1, 1, 1]) * height / 2, 48)
     return filled(core, np.array([*rims, (0, -top, 0), (0, top, 0)]), rounding, corners)

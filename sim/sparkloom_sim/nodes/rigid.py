@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Callable, Hashable, Iterable
+from collections.abc import Callable, Hashable, Iterable, Sequence
 from functools import lru_cache
 from typing import Any, ClassVar
 
@@ -78,18 +78,20 @@ class _Rigid(Built, Interaction, Watcher):
         0.5, "A slower impact is no event.", unit="m/s", low=0, slider=(0, 5), group="Material"
     )
     solver_rate = Joined.solver_rate.changed(
-        default=480, suggested=480, help="The fewest substeps in a second. More keep tall stacks firmer."
+        default=480,
+        suggested=480,
+        help="The fewest substeps in a second. It takes more while a body spins fast.",
     )
     mass = Built.mass.changed(help="Of each copy, which also shares out any force in newtons.")
     lifetime = Built.lifetime.changed(help="How long each copy lives. When off, for ever.")
-    start_rotation = spin = ZERO  # type: ignore[assignment]
+    start_rotation = spin = ZERO
 
     @property
     def size(self) -> Expr:  # type: ignore[override]
         return 2 * self._site[0]
 
     @property
-    def _site(self) -> Any:
+    def _site(self) -> Sequence[Expr]:
         return self.structure().site_table[self.particle.id]
 
     def structure(self) -> Rig:

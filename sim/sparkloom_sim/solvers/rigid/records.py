@@ -44,6 +44,7 @@ BODY = _record(
     axes=_MATRIX,
     motion=("f8", 6),  # velocity, then spin
     travel=("f8", 6),  # the same, with what undoes errors of position
+    stirred="i8",  # the last pass of the solver that changed its motion
     paired_at=_VECTOR,
     room="f8",
     hit=("f8", len(HIT)),

@@ -1,8 +1,8 @@
 """Turns joints and contacts into rows, and finds the impulses that satisfy them all.
 
-It goes through the rows again and again, starting from the forces of the last substep. More passes find speeds
-that also undo errors of position: bodies travel at those but do not keep them, so no overlap gives them energy.
-Last come the bounces, from where that travel lands them.
+It goes through the rows again and again, starting from the forces of the last substep. More passes find
+speeds that also undo errors of position: bodies travel at those but do not keep them, so no overlap gives
+them energy. Last come the bounces, from where that travel lands them.
 """
 
 from typing import Any
@@ -32,8 +32,12 @@ from sparkloom_sim.solvers.rigid.space import (
 
 JOINT_ROWS = len(JOINT_LOADS)  # three for its point, two across its axis, one along it, and three limits
 CONTACT_ROWS = 3  # the normal, then two for friction
-_HOLD, _MEND, _BOUNCE = range(3)  # the stages of a solution
-_PASSES = (10, 4, 10)
+# The stages of a solution. For a plain int, Numba would compile a function once for each.
+_HOLD, _MEND, _BOUNCE = np.arange(3)
+_PASSES = (12, 4, 10)  # over all the rows: the most work that each stage may do
+_FEW_ROWS = 1500  # fewer may do the work of this many
+_MOST_PATIENCE = 16  # times those passes, however few rows they take
+_SETTLED = 1e-5  # m/s
 _GAIN = 0.25  # the share of an error that one substep undoes
 _SLOP = 0.02  # of a ball's radius: a depth that is left alone, so that rest is still
 _FASTEST_PARTING = 1.5  # m/s
@@ -185,60 +189,75 @@ def add_contacts(bodies: Records, sites: Records, contacts: Records, rows: Recor
 
 
 @inline
-def _settle(row: Any, one: Any, other: Any, stage: int) -> None:
+def _settle(row: Any, one: Any, other: Any, stage: Any) -> float:
+    """Returns the change of speed."""
     wanted = row.impulse + (row.speed[stage] - _speed(row, one, other)) * row.mass
     impulse = min(max(wanted, row.least), row.most)
-    if impulse != row.impulse:
-        _add(row, one, other, impulse - row.impulse)
+    change = impulse - row.impulse
+    if change != 0:
+        _add(row, one, other, change)
         row.impulse = impulse
+    return abs(change) / row.mass  # type: ignore[no-any-return]
 
 
 @inline
-def _rub(row: Any, across: Any, one: Any, other: Any, most: float) -> None:
+def _rub(row: Any, across: Any, one: Any, other: Any, most: float) -> float:
     if most == 0 and row.impulse == 0 and across.impulse == 0:
-        return
+        return 0.0
     x = row.impulse + (row.speed[_HOLD] - _speed(row, one, other)) * row.mass
     y = across.impulse + (across.speed[_HOLD] - _speed(across, one, other)) * row.mass
     if x * x + y * y > most * most:
         kept = most / np.sqrt(x * x + y * y)
         x, y = x * kept, y * kept
+    change = abs(x - row.impulse) + abs(y - across.impulse)
     _add(row, one, other, x - row.impulse)
     _add(across, one, other, y - across.impulse)
     row.impulse, across.impulse = x, y
+    return change / row.mass  # type: ignore[no-any-return]
 
 
 @native
-def _iterate(bodies: Records, rows: Records, of_joints: int, stage: int) -> None:
-    for _ in range(_PASSES[stage]):
-        for row in rows[:of_joints]:
-            if row.most > 0:
-                _settle(row, bodies[row.one], bodies[row.other], stage)
-        for first in range(of_joints, len(rows), CONTACT_ROWS):
-            row, friction = rows[first], rows[first + 1].most
+def _iterate(bodies: Records, rows: Records, of_joints: int, stage: Any) -> None:
+    """Each pass takes only the rows of bodies that the last one stirred, so work goes where it is needed."""
+    for body in bodies:
+        body.stirred = -1
+    left = _PASSES[stage] * max(len(rows), _FEW_ROWS)
+    for sweep in range(_PASSES[stage] * _MOST_PATIENCE):
+        first, before = 0, left
+        while first < len(rows):
+            row, size = rows[first], 1 if first < of_joints else CONTACT_ROWS
             one, other = bodies[row.one], bodies[row.other]
-            _settle(row, one, other, stage)
-            most = friction if friction == np.inf else friction * row.impulse
-            _rub(rows[first + 1], rows[first + 2], one, other, most)
+            if row.most > 0 and max(one.stirred, other.stirred) >= sweep - 1:
+                change, left = _settle(row, one, other, stage), left - size
+                if size == CONTACT_ROWS:
+                    friction = rows[first + 1].most
+                    most = friction if friction == np.inf else friction * row.impulse
+                    change += _rub(rows[first + 1], rows[first + 2], one, other, most)
+                if change > _SETTLED:
+                    one.stirred, other.stirred = sweep, sweep if other.inverse_mass else -1
+            first += size
+        if left <= 0 or left == before:
+            break
 
 
 @native
 def solve(bodies: Records, rows: Records, of_joints: int, has_impact: bool) -> None:
     for row in rows:
         _add(row, bodies[row.one], bodies[row.other], row.impulse)
-    _iterate(bodies, rows, of_joints, np.int64(_HOLD))
+    _iterate(bodies, rows, of_joints, _HOLD)
     for row in rows:
         row.held = row.impulse
     for body in bodies:
         for part in range(6):
             body.travel[part] = body.motion[part]
-    _iterate(bodies, rows, of_joints, np.int64(_MEND))
+    _iterate(bodies, rows, of_joints, _MEND)
     for row in rows:
         row.impulse = row.held
     for body in bodies:
         for part in range(6):
             body.travel[part], body.motion[part] = body.motion[part], body.travel[part]
     if has_impact:
-        _iterate(bodies, rows, of_joints, np.int64(_BOUNCE))
+        _iterate(bodies, rows, of_joints, _BOUNCE)
 
 
 @native

@@ -13,7 +13,7 @@ import numpy as np
 
 from sparkloom_sim.geometry.solids import BOX, CELLS, CYLINDER, FIELD, RIM_SITES
 from sparkloom_sim.solvers.native import inline, native
-from sparkloom_sim.solvers.operator import Floats, Ints
+from sparkloom_sim.solvers.operator import Floats
 from sparkloom_sim.solvers.rigid.records import Records
 from sparkloom_sim.solvers.rigid.space import (
     AXES,
@@ -36,7 +36,8 @@ from sparkloom_sim.solvers.rigid.space import (
 )
 
 _NEAR = 0.1  # of a ball's radius: what is this near may come to touch within a substep
-_CLEARLY = 0.01  # of a size: a slide that gains less is not worth making
+_LEAST_GAIN = 1e-3  # of it: a ball does not slide to come nearer by less
+_LEAST_SLIDE = 0.01  # of a body's bound: a feeler that is nearer to its ball adds nothing
 _NEAREST_ON_RIM = float(np.cos(np.pi / RIM_SITES * 1.05).round(3))
 _SLIDES = 4
 _PIN_GAIN = 0.2
@@ -178,7 +179,7 @@ def with_wall(
                 continue
             gap, outward = _own_nearest(body, field, point)
             slide = minus(plus(point, outward, -(gap + site.radius)), _in_world(body, vector(site.place)))
-            if not _CLEARLY * body.bound < length(slide) < body.reach or dot(outward, normal) > 0:
+            if not _LEAST_SLIDE * body.bound < length(slide) < body.reach or dot(outward, normal) > 0:
                 continue
             x[row], y[row], z[row] = slide
             normal = scaled(outward, -1.0)
@@ -227,13 +228,13 @@ def with_bodies(
     bodies: Records,
     sites: Records,
     field: Floats,
-    pairs: Ints,
+    pairs: Records,
     duration: float,
     contacts: Records,
     count: int,
 ) -> int:
     for turn_of in range(2 * len(pairs)):
-        partner = np.int64(pairs[turn_of // 2, 1 - turn_of % 2])
+        partner = pairs[turn_of // 2, 1 - turn_of % 2]
         body, other = bodies[pairs[turn_of // 2, turn_of % 2]], bodies[partner]
         speed = length(minus(vector(body.motion), vector(other.motion)))
         speed += (
@@ -242,6 +243,7 @@ def with_bodies(
         stride, middle = speed * duration, _in_world(other, NOWHERE)
         if length(minus(_in_world(body, NOWHERE), middle)) > (body.bound + other.bound) * 1.05 + stride:
             continue
+        to_core = 0.0 if other.kind == FIELD else other.rounding  # sliding towards that ends sooner
         for index in range(body.first, body.past):
             site = sites[index]
             centre, radius = _in_world(body, vector(site.place)), site.radius
@@ -257,9 +259,9 @@ def with_bodies(
                 centre = _ball(body, site, normal)
                 distance, normal = nearest(other, field, centre)
             for _ in range(_SLIDES):  # the ball, along the inside of its body, towards the other
-                point = plus(centre, normal, -distance)
+                point = plus(centre, normal, -(distance + to_core))
                 apart, outward = _own_nearest(body, field, point)
-                if apart > distance - radius * (1 + _CLEARLY) or dot(outward, normal) > 0:
+                if apart > distance + to_core - radius * (1 + _LEAST_GAIN) or dot(outward, normal) > 0:
                     break
                 centre = plus(point, outward, -(apart + radius))
                 distance, normal = nearest(other, field, centre)

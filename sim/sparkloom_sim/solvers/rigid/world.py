@@ -49,7 +49,7 @@ class Bodies(Operator):
     """The bodies of one source. What it keeps between steps follows from the living alone."""
 
     def __init__(self) -> None:
-        self._ids = np.empty(0)
+        self._ids = np.empty(0, np.int32)
         self.world: World | None = None
 
     def begin(self, swarm: Swarm) -> int:
@@ -108,7 +108,8 @@ class Bodies(Operator):
         motion.move(world.bodies[world.spans[self]], world.sites, swarm.inverse_mass, *moving, duration)
 
     def finish(self) -> None:
-        assert (world := self.world)
+        world = self.world
+        assert world
         _write(self.swarm, CONTACT_LOADS, self.rows, world.sites["loads"][world.site_spans[self]])
         _write(self.swarm, HIT, self.leads, world.bodies["hit"][world.spans[self]])
         if len(self.joints):
@@ -159,7 +160,8 @@ class Joint(Operator):
 
     def _roles(self, world: World, members: Records) -> Records:
         joining, born = self.joining, self._at_birth(world, members)
-        distances = np.array([touch.nearest(body, world.field, joining.position)[0] for body in born])
+        x, y, z = joining.position
+        distances = np.array([touch.nearest(body, world.field, (x, y, z))[0] for body in born])
         near = np.argsort(distances, kind="stable")[: 1 if joining.to_world else 2]
         near = np.sort(near[distances[near] <= joining.reach])
         roles = np.full(len(members), _PASSED_OVER)
@@ -207,7 +209,7 @@ class World:
                 node.world, joints[node] = self, node.joints_in(self)
         self.joint_spans = _spans({operator: len(own) for operator, own in joints.items()})
         self.joints = _joined(list(joints.values()))
-        self._walls = [(source, *wall) for source in self.sources for wall in _walls(source.swarm)]
+        self._walls = [(source, wall) for source in self.sources for wall in _walls(source.swarm)]
         self._pairs: Records | None = None
         self._contacts, self._rows = np.empty(len(self.sites), CONTACT), np.empty(0, ROW)
 
@@ -232,7 +234,7 @@ class World:
         bodies, sites, found, count = self.bodies, self.sites, self._contacts, 0
         if self._pairs is not None and len(self._pairs):
             count = touch.with_bodies(bodies, sites, self.field, self._pairs, duration, found, count)
-        for source, *wall in self._walls:
+        for source, wall in self._walls:
             span = self.site_spans[source]
             own = bodies, sites, self.field, span.start, span.stop, swarm.position, swarm.inverse_mass
             count = touch.with_wall(*own, *wall, duration, found, count)  # type: ignore[call-arg]
@@ -254,7 +256,7 @@ class World:
         joined = self.joints[~self.joints["collides"]]
         ends = np.sort([joined["one"], joined["other"]], axis=0)
         pairs = np.setdiff1d(pairs, ends[0] << 32 | ends[1])
-        self._pairs = np.column_stack([pairs >> 32, pairs & 0xFFFFFFFF]).astype(np.int32)
+        self._pairs = np.column_stack([pairs >> 32, pairs & 0xFFFFFFFF])
 
 
 def _walls(swarm: Swarm) -> list[tuple[Any, ...]]:
