@@ -2,11 +2,14 @@ import numpy as np
 import pytest
 from PySide6.QtCore import QPoint, QPointF, Qt
 from PySide6.QtTest import QTest
+from PySide6.QtWidgets import QMenu
 
 import sparkloom_sim as sl
-from editor.driver import RIGHT, small_fountain
+from editor.driver import RIGHT, chain, small_fountain
 from sparkloom_editor.timeline.lanes import HEIGHT
 from sparkloom_editor.timeline.tracks import Track
+from sparkloom_editor.ui.chooser import Chooser
+from sparkloom_sim.document import group_nodes
 
 SHIFT = Qt.KeyboardModifier.ShiftModifier
 JET, SPEED = Track("jet"), Track("jet", "speed")
@@ -112,6 +115,34 @@ def test_a_new_key_holds_what_the_simulation_had_there(user):
     expected = sl.Simulation(effect).inspect.values("jet", 60)["colour"]
     assert (added.time, user.player.number) == (1, 240)
     np.testing.assert_allclose(list(bytes.fromhex(added.value[1:])), np.multiply(expected, 255), atol=0.5)
+
+
+def test_a_key_is_added_to_an_animated_value_inside_a_group(user):
+    effect, instance = group_nodes(keyed_fountain(), ["jet", "gravity"], "Jet")
+    user.start_with(effect, frame=60)
+    user.select(instance)
+    user.press("Ctrl+Down")
+    user.select("jet")
+    user.press("K")
+    assert [key.time for key in user.effect.group("Jet").node("jet").params["speed"].keys] == [0, 1, 2, 4]
+
+
+@pytest.mark.parametrize("start", [sl.Range(1, 2), {"keys": [[0, 1], [2, 3]]}])
+def test_a_track_has_its_menu_whatever_form_the_start_has(user, start):
+    canvas = on_tracks(user, chain(("jet", "emitter", {}), ("blast", "blast_wave", {"start": start})))
+    user.click(canvas, spot(canvas, Track("blast"), 3), RIGHT)
+    assert [action.text() for action in user.popup(QMenu).actions()] == ["Animate a Value…"]
+
+
+def test_a_keyed_value_is_called_what_the_inspector_calls_it(user):
+    user.start_with(small_fountain().with_node("camera", "camera"))
+    told = []
+    user.window.document.told.connect(told.append)
+    user.select("camera")
+    user.press("Shift+K")
+    assert "Field of view" in [option.title for option in user.popup(Chooser).found]
+    user.search("field")
+    assert told[-1].startswith("Keyed Field of view")
 
 
 def test_zooming_keeps_the_time_under_the_pointer(user):

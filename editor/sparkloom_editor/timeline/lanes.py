@@ -8,12 +8,11 @@ from PySide6.QtCore import QLineF, QPointF, QRectF, Qt
 from PySide6.QtGui import QColor, QIcon, QPainter, QPen, QPolygonF
 
 import sparkloom_sim as sl
-from sparkloom_editor.animation import channels_at, frame_of, title_of
+from sparkloom_editor.animation import channels_at, frame_of
 from sparkloom_editor.timeline.axis import TimeAxis
-from sparkloom_editor.timeline.tracks import Mark, Track, animatable_params, keys_of, marks_of
+from sparkloom_editor.timeline.tracks import Mark, Track, animatable_params, keys_of, label_of, marks_of
 from sparkloom_editor.ui import theme
 from sparkloom_editor.ui.painting import draw_elided
-from sparkloom_editor.ui.widgets import words
 from sparkloom_sim.params import Colour
 
 NAMES_WIDTH = 176
@@ -79,10 +78,9 @@ class Lanes:
             badge = theme.badge(node.declaration.family if node.declaration else None)
             _icon(badge.icon).paint(painter, box.adjusted(10, 6, 26 - NAMES_WIDTH, -6).toRect())
         box.adjust(44 if track.param else 32, 0, -6, 0)
-        text = words(track.param) or title_of(self.effect, node.id) + " (muted)" * node.muted
         painter.setFont(theme.font())
         painter.setPen(theme.DIM if track.param or node.muted else theme.TEXT)
-        draw_elided(painter, box, text, Align.AlignLeft)
+        draw_elided(painter, box, label_of(self.effect, track), Align.AlignLeft)
 
     def paint_span(
         self, painter: QPainter, track: Track, counts: np.ndarray | None, hot: Mark | None

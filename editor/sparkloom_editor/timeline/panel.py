@@ -6,14 +6,15 @@ from PySide6.QtCore import QPoint, Qt
 from PySide6.QtGui import QAction
 from PySide6.QtWidgets import QMenu, QScrollArea, QWidget
 
-from sparkloom_editor.animation import effect_time, frame_of, relevant, title_of
+from sparkloom_editor.animation import effect_time, frame_of, title_of
 from sparkloom_editor.document import Document
 from sparkloom_editor.preview.player import Player
 from sparkloom_editor.timeline.canvas import TrackCanvas
 from sparkloom_editor.timeline.lanes import NAMES_WIDTH
 from sparkloom_editor.timeline.ruler import Ruler
-from sparkloom_editor.timeline.tracks import Track, animatable_params, eased, has_bursts
+from sparkloom_editor.timeline.tracks import Track, animatable_params, eased, label_of, timings
 from sparkloom_editor.ui.chooser import Chooser, Option
+from sparkloom_editor.ui.spelling import param_label
 from sparkloom_editor.ui.widgets import column, command, passing_menu, row, tool_button, words
 from sparkloom_sim.params import EASES
 
@@ -58,9 +59,7 @@ class Tracks(QWidget):
         tools.setFixedSize(NAMES_WIDTH, self.ruler.height())
         tools.setAttribute(Qt.WidgetAttribute.WA_NoMousePropagation)
         scroll = QScrollArea(widgetResizable=True)
-        scroll.setVerticalScrollBarPolicy(
-            Qt.ScrollBarPolicy.ScrollBarAlwaysOn
-        )  # or the ruler would not line up
+        scroll.setVerticalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOn)  # so that the ruler lines up
         scroll.setWidget(self.canvas)
         top = row(self.ruler)
         top.setContentsMargins(0, 2, SCROLL_BAR_WIDTH, 2)
@@ -82,7 +81,7 @@ class Tracks(QWidget):
 
     def _selected_tracks(self) -> list[Track]:
         return [
-            each for each in self.canvas.lanes.tracks if each.param and each.node in self._document.selection
+            each for each in self.canvas.lanes.tracks if each.param and each.node in self._document.selected
         ]
 
     def _add_key(self) -> None:
@@ -93,7 +92,7 @@ class Tracks(QWidget):
 
     def _key(self, tracks: list[Track], time: float) -> None:
         self.canvas.add_keys(tracks, time)
-        names = ", ".join(words(track.param) for track in tracks)
+        names = ", ".join(label_of(self._document.graph, track) for track in tracks)
         seconds = time - self._document.graph.settings.prewarm
         self._document.told.emit(f"Keyed {names} at {seconds:.2f} s. The keys are in the Tracks panel.")
 
@@ -101,7 +100,10 @@ class Tracks(QWidget):
         effect, time = self._document.graph, self._now if time is None else time
         options = [
             Option(
-                param.label, title_of(effect, node), partial(self._key, [Track(node, name)], time), param.help
+                param_label(param),
+                title_of(effect, node),
+                partial(self._key, [Track(node, name)], time),
+                param.help,
             )
             for node in sorted(self._document.selected)
             for name, param in animatable_params(effect, node).items()
@@ -118,7 +120,9 @@ class Tracks(QWidget):
         lanes, now = self.canvas.lanes, int(self._player.number)
         tracks = self._selected_tracks() or [track for track in lanes.tracks if track.param]
         frames = [
-            round(frame_of(lanes.effect.settings, mark.time)) for t in tracks for mark in lanes.marks[t]
+            round(frame_of(lanes.effect.settings, mark.time))
+            for track in tracks
+            for mark in lanes.marks[track]
         ]
         if ahead := [frame for frame in frames if (frame - now) * direction > 0]:
             self._player.go_to(min(ahead, key=lambda frame: abs(frame - now)))
@@ -144,24 +148,10 @@ class Tracks(QWidget):
         elif track.param:
             menu.addAction(command(menu, "Add Key Here", partial(self._key, [track], time)))
         else:
-            for title, name, value in self._timings(track.node, time):
+            for title, name, value in timings(self._document.graph, track.node, time):
                 menu.addAction(command(menu, title, partial(self._set, title, track.node, name, value)))
             menu.addAction(command(menu, "Animate a Value…", partial(self._choose_value, time)))
         menu.popup(self.canvas.mapToGlobal(point))
-
-    def _timings(self, node_id: str, time: float) -> list[tuple[str, str, float | None]]:
-        effect = self._document.graph
-        node = effect.node(node_id)
-        start, repeats = node.params.get("start", 0), has_bursts(effect, node)
-        offers: list[tuple[bool, str, str, float | None]] = [
-            (time >= 0, "Start Here", "start", time),
-            (time > start, "Stop Here", "stop", time),
-            (node.params.get("stop") is not None, "Never Stop", "stop", None),
-            (repeats and time > start, "Burst Again Here", "repeat", round(time - start, 6)),
-            (repeats and node.params.get("repeat") is not None, "Burst Only Once", "repeat", None),
-        ]
-        params = relevant(effect, node)
-        return [(title, name, value) for fits, title, name, value in offers if fits and name in params]
 
     def _set(self, label: str, node: str, name: str, value: float | None) -> None:
         self._document.edit_graph(label, lambda effect: effect.with_param(node, name, value))

@@ -6,8 +6,9 @@ from itertools import groupby
 from typing import Any, NamedTuple
 
 import sparkloom_sim as sl
-from sparkloom_editor.animation import SAME_TIME, channels_at, constant, relevant, with_key
-from sparkloom_sim.params import Varying
+from sparkloom_editor.animation import SAME_TIME, channels_at, constant, relevant, title_of, with_key
+from sparkloom_editor.ui.spelling import param_label
+from sparkloom_sim.params import Number, Varying
 
 MOST_BURSTS = 400  # that one track shows
 
@@ -49,6 +50,12 @@ def animatable_params(effect: sl.Effect, node_id: str) -> dict[str, Varying[Any]
     }
 
 
+def label_of(effect: sl.Effect, track: Track) -> str:
+    if track.param:
+        return param_label(animatable_params(effect, track.node)[track.param])
+    return title_of(effect, track.node) + " (muted)" * effect.node(track.node).muted
+
+
 def keys_of(effect: sl.Effect, track: Track) -> tuple[sl.Key, ...]:
     keys: tuple[sl.Key, ...] = effect.node(track.node).params[track.param].keys
     return keys
@@ -83,6 +90,25 @@ def has_bursts(effect: sl.Effect, node: sl.Node) -> bool:
     wired = effect.wired_inputs(node.id)
     amounts = node.params.get("burst") or node.params.get("fill") or "burst" in wired
     return bool(amounts) and "trigger" not in wired
+
+
+def timings(effect: sl.Effect, node_id: str, time: float) -> list[tuple[str, str, float | None]]:
+    """What can be made to happen to a node at a time: a title, a parameter and its new value."""
+    node = effect.node(node_id)
+    plain = {
+        name: node.params[name]
+        for name, param in relevant(effect, node).items()
+        if isinstance(param, Number) and not isinstance(node.params[name], sl.Keys | sl.Range)
+    }
+    start, repeats = plain.get("start", 0), has_bursts(effect, node)
+    offers: list[tuple[bool, str, str, float | None]] = [
+        (time >= 0, "Start Here", "start", time),
+        (time > start, "Stop Here", "stop", time),
+        (plain.get("stop") is not None, "Never Stop", "stop", None),
+        (repeats and time > start, "Burst Again Here", "repeat", round(time - start, 6)),
+        (repeats and plain.get("repeat") is not None, "Burst Only Once", "repeat", None),
+    ]
+    return [(title, name, value) for fits, title, name, value in offers if fits and name in plain]
 
 
 def moved(effect: sl.Effect, marks: Collection[Mark], seconds: float) -> sl.Effect:
