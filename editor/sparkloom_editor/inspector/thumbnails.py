@@ -6,6 +6,7 @@ from PIL import Image, ImageOps
 
 from sparkloom_sim.geometry.assets import load_image, load_mesh
 from sparkloom_sim.geometry.models import particle_model
+from sparkloom_sim.nodes.surfaces import PATTERNS
 from sparkloom_sim.textures.sheets import CLOUDS, GLOWS
 
 SIDE = 112  # twice the size that it shows at, for dense screens
@@ -23,7 +24,11 @@ def texture_thumbnail(texture: str, *, is_file: bool) -> Image.Image:
         return ImageOps.pad(Image.fromarray(high_bytes), (SIDE, SIDE))
     if texture in CLOUDS:
         return _grey(np.ones(1), CLOUDS[texture](0, 1)[..., 3])
-    radius = np.hypot(*np.meshgrid(*[np.linspace(-1, 1, SIDE)] * 2))
+    x, y = np.meshgrid(*[np.linspace(-1, 1, SIDE + 2)[1:-1]] * 2)
+    if texture in PATTERNS:
+        bands = {"checks": x * 4 // 1 + y * 4 // 1, "stripes": (y + 1) * 3.5 // 1}.get(texture, 0 * x)
+        return _grey(1 - 0.7 * (bands % 2), np.ones(1))
+    radius = np.hypot(x, y)
     opacity = GLOWS[texture]() if texture in GLOWS else (1 - radius**2).clip(0) ** 2
     return _grey(np.ones(1), np.ones_like(radius) if texture == "square" else opacity)
 
