@@ -22,11 +22,6 @@ def frame_of(settings: sl.Settings, time: float) -> float:
     return (time - settings.prewarm) * settings.fps
 
 
-def title_of(effect: sl.Effect, node_id: str) -> str:
-    node = effect.by_id.get(node_id)
-    return (node and node.name) or node_id
-
-
 def relevant(effect: sl.Effect, node: sl.Node) -> dict[str, Param[Any]]:
     """The parameters that have an effect at present."""
     if node.declaration is None:

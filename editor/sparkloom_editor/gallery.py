@@ -11,7 +11,8 @@ import sparkloom_sim as sl
 from sparkloom_editor import profile
 from sparkloom_editor.files import Files
 from sparkloom_editor.ui import theme
-from sparkloom_editor.ui.widgets import column, discard, label, literal, row, smooth_painter, tooltip, words
+from sparkloom_editor.ui.spelling import words
+from sparkloom_editor.ui.widgets import column, discard, label, literal, row, smooth_painter, tooltip
 
 LEAST_TILE_WIDTH = 140
 CAPTION_HEIGHT = 22

@@ -12,8 +12,9 @@ from PySide6.QtWidgets import QMenu
 import sparkloom_sim as sl
 from sparkloom_editor import profile
 from sparkloom_editor.commands import open_palette
+from sparkloom_editor.ui.spelling import words
 from sparkloom_editor.ui.theme import THEMES
-from sparkloom_editor.ui.widgets import command, literal, words
+from sparkloom_editor.ui.widgets import command, literal
 
 if TYPE_CHECKING:
     from sparkloom_editor.window import EditorWindow

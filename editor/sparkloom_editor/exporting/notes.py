@@ -6,9 +6,9 @@ from PySide6.QtCore import QSize, Qt, Signal
 from PySide6.QtWidgets import QListWidget, QListWidgetItem, QWidget
 
 import sparkloom_sim as sl
-from sparkloom_editor.animation import title_of
 from sparkloom_editor.ui import theme
-from sparkloom_editor.ui.widgets import column, label, row, sentence
+from sparkloom_editor.ui.spelling import sentence, title_of
+from sparkloom_editor.ui.widgets import column, label, row
 
 LEAST_HEIGHT, MOST_HEIGHT = 44, 150
 

@@ -11,16 +11,8 @@ from sparkloom_editor.exporting.reel import Reel
 from sparkloom_editor.exporting.slide import Slide
 from sparkloom_editor.ui import theme
 from sparkloom_editor.ui.painting import chequers
-from sparkloom_editor.ui.spelling import local_number
-from sparkloom_editor.ui.widgets import (
-    ElidedLabel,
-    column,
-    command,
-    row,
-    sentence,
-    smooth_painter,
-    tool_button,
-)
+from sparkloom_editor.ui.spelling import local_number, sentence
+from sparkloom_editor.ui.widgets import ElidedLabel, column, command, row, smooth_painter, tool_button
 
 TICK_MS = 16
 WAITING = "Drawing the preview…"

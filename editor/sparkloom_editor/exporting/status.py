@@ -5,7 +5,8 @@ from PySide6.QtWidgets import QLabel, QProgressBar, QWidget
 
 from sparkloom_editor.exporting.run import Run, State
 from sparkloom_editor.ui import theme
-from sparkloom_editor.ui.widgets import ElidedLabel, IconLabel, command, label, row, sentence, tool_button
+from sparkloom_editor.ui.spelling import sentence
+from sparkloom_editor.ui.widgets import ElidedLabel, IconLabel, command, label, row, tool_button
 
 SIGNS = {
     State.ASKING: ("alert", theme.SEVERITIES["warning"]),

@@ -13,8 +13,8 @@ from sparkloom_editor.graph.summary import key_param, paint_value
 from sparkloom_editor.graph.wire_items import Socket
 from sparkloom_editor.ui import theme
 from sparkloom_editor.ui.painting import draw_elided
-from sparkloom_editor.ui.spelling import node_names, type_label
-from sparkloom_editor.ui.widgets import sentence, tooltip, words
+from sparkloom_editor.ui.spelling import node_names, sentence, type_label, words
+from sparkloom_editor.ui.widgets import tooltip
 from sparkloom_sim.document import group_of
 from sparkloom_sim.nodes import Port, Wire
 

@@ -11,7 +11,8 @@ from PySide6.QtWidgets import QGraphicsItem
 
 import sparkloom_sim as sl
 from sparkloom_editor.ui import theme
-from sparkloom_editor.ui.widgets import tooltip, words
+from sparkloom_editor.ui.spelling import words
+from sparkloom_editor.ui.widgets import tooltip
 from sparkloom_sim.nodes import Port, Wire
 
 SOCKET_SIZE = 22

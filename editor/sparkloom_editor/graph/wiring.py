@@ -12,8 +12,7 @@ from sparkloom_editor.graph.canvas import Canvas
 from sparkloom_editor.graph.node_item import NodeItem
 from sparkloom_editor.graph.wire_items import ABOVE_NODES, Socket, WireItem
 from sparkloom_editor.ui.chooser import Chooser, Option
-from sparkloom_editor.ui.spelling import node_names, param_label
-from sparkloom_editor.ui.widgets import words
+from sparkloom_editor.ui.spelling import node_names, param_label, words
 from sparkloom_sim.nodes import Wire
 
 

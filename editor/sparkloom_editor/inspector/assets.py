@@ -14,7 +14,8 @@ from sparkloom_editor.inspector.thumbnails import SIDE, mesh_thumbnail, texture_
 from sparkloom_editor.ui import theme
 from sparkloom_editor.ui.drops import FileDrop
 from sparkloom_editor.ui.painting import DARK_CHEQUER
-from sparkloom_editor.ui.widgets import ElidedLabel, column, command, passing_menu, smooth_painter, words
+from sparkloom_editor.ui.spelling import words
+from sparkloom_editor.ui.widgets import ElidedLabel, column, command, passing_menu, smooth_painter
 from sparkloom_sim.geometry.assets import IMAGE_SUFFIXES, MESH_SUFFIXES, file_version
 from sparkloom_sim.params import Asset
 

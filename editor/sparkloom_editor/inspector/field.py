@@ -17,7 +17,8 @@ from PySide6.QtWidgets import (
 )
 
 from sparkloom_editor.ui import theme
-from sparkloom_editor.ui.widgets import literal, row, smooth_painter, tooltip, words
+from sparkloom_editor.ui.spelling import words
+from sparkloom_editor.ui.widgets import literal, row, smooth_painter, tooltip
 from sparkloom_sim.nodes import Wire
 
 

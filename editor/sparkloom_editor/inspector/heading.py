@@ -9,6 +9,7 @@ from PySide6.QtWidgets import QStackedLayout, QWidget
 import sparkloom_sim as sl
 from sparkloom_editor.inspector.subjects import Selection
 from sparkloom_editor.ui import theme
+from sparkloom_editor.ui.spelling import sentence
 from sparkloom_editor.ui.widgets import (
     ElidedLabel,
     IconLabel,
@@ -16,7 +17,6 @@ from sparkloom_editor.ui.widgets import (
     discard,
     label,
     row,
-    sentence,
     smooth_painter,
     tool_button,
 )

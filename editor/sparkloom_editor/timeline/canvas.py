@@ -14,7 +14,8 @@ from sparkloom_editor.timeline.axis import TimeAxis
 from sparkloom_editor.timeline.lanes import HEIGHT, NAMES_WIDTH, Lanes
 from sparkloom_editor.timeline.tracks import Mark, Track, keyed, keys_of, moved, tracks_of, without_keys
 from sparkloom_editor.ui import theme
-from sparkloom_editor.ui.widgets import smooth_painter, words
+from sparkloom_editor.ui.spelling import words
+from sparkloom_editor.ui.widgets import smooth_painter
 
 Button, Held = Qt.MouseButton, Qt.KeyboardModifier
 EMPTY_HINT = "Emitters and keyframed values get a track here."

@@ -6,7 +6,7 @@ from PySide6.QtCore import QPoint, Qt
 from PySide6.QtGui import QAction
 from PySide6.QtWidgets import QMenu, QScrollArea, QWidget
 
-from sparkloom_editor.animation import effect_time, frame_of, title_of
+from sparkloom_editor.animation import effect_time, frame_of
 from sparkloom_editor.document import Document
 from sparkloom_editor.preview.player import Player
 from sparkloom_editor.timeline.canvas import TrackCanvas
@@ -14,8 +14,8 @@ from sparkloom_editor.timeline.lanes import NAMES_WIDTH
 from sparkloom_editor.timeline.ruler import Ruler
 from sparkloom_editor.timeline.tracks import Track, animatable_params, eased, label_of, timings
 from sparkloom_editor.ui.chooser import Chooser, Option
-from sparkloom_editor.ui.spelling import param_label
-from sparkloom_editor.ui.widgets import column, command, passing_menu, row, tool_button, words
+from sparkloom_editor.ui.spelling import param_label, title_of, words
+from sparkloom_editor.ui.widgets import column, command, passing_menu, row, tool_button
 from sparkloom_sim.params import EASES
 
 ZOOM_STEP = 1.6

@@ -6,8 +6,8 @@ from itertools import groupby
 from typing import Any, NamedTuple
 
 import sparkloom_sim as sl
-from sparkloom_editor.animation import SAME_TIME, channels_at, constant, relevant, title_of, with_key
-from sparkloom_editor.ui.spelling import param_label
+from sparkloom_editor.animation import SAME_TIME, channels_at, constant, relevant, with_key
+from sparkloom_editor.ui.spelling import param_label, title_of
 from sparkloom_sim.params import Number, Varying
 
 MOST_BURSTS = 400  # that one track shows

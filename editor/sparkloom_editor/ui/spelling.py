@@ -6,10 +6,17 @@ from typing import Any
 from PySide6.QtCore import QLocale
 
 import sparkloom_sim as sl
-from sparkloom_editor.ui.widgets import words
 from sparkloom_sim.params import Asset, Choice, Keys, Param, Range
 
 UNABBREVIATED = {"fps": "Frame rate", "fov": "Field of view", "for_blender": "For Blender"}
+
+
+def words(name: str) -> str:
+    return name.replace("_", " ").capitalize()
+
+
+def sentence(text: str) -> str:
+    return text[:1].upper() + text[1:]
 
 
 def number_text(value: float, digits: int = 10) -> str:
@@ -34,6 +41,11 @@ def type_label(node: sl.Node) -> str:
 def node_names(node: sl.Node) -> tuple[str, str]:
     """A title and a subtitle. A name that the user gave comes first."""
     return (node.name, type_label(node)) if node.name else (type_label(node), node.id)
+
+
+def title_of(effect: sl.Effect, node_id: str) -> str:
+    node = effect.by_id.get(node_id)
+    return (node and node.name) or node_id
 
 
 def brief(param: Param[Any], value: Any) -> str:

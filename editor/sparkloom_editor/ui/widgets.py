@@ -19,6 +19,7 @@ from PySide6.QtWidgets import (
 )
 
 from sparkloom_editor.ui import theme
+from sparkloom_editor.ui.spelling import sentence
 
 Shortcut = str | QKeySequence.StandardKey
 
@@ -43,14 +44,6 @@ def tooltip(text: str) -> str:
 def literal(text: str) -> str:
     """The text of a menu item or a button, where & would mark a shortcut."""
     return text.replace("&", "&&")
-
-
-def words(name: str) -> str:
-    return name.replace("_", " ").capitalize()
-
-
-def sentence(text: str) -> str:
-    return text[:1].upper() + text[1:]
 
 
 def command(

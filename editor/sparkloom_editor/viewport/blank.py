@@ -6,8 +6,9 @@ from typing import NamedTuple
 import numpy as np
 
 import sparkloom_sim as sl
-from sparkloom_editor.animation import frame_of, title_of
+from sparkloom_editor.animation import frame_of
 from sparkloom_editor.preview.worker import Result
+from sparkloom_editor.ui.spelling import title_of
 from sparkloom_editor.viewport.lens import Lens
 from sparkloom_render.framing import FAINTEST_ALPHA
 from sparkloom_sim.nodes import catalogue

@@ -9,10 +9,10 @@ from PySide6.QtCore import QObject, QPoint, QThreadPool, Signal
 from PySide6.QtWidgets import QWidget
 
 import sparkloom_sim as sl
-from sparkloom_editor.animation import title_of
 from sparkloom_editor.document import Document
 from sparkloom_editor.graph.layout import inserted, moved_clear, place_beside
 from sparkloom_editor.ui.drops import FileDrop
+from sparkloom_editor.ui.spelling import title_of
 from sparkloom_editor.viewport.guides import Guides
 from sparkloom_editor.viewport.lens import Floats
 from sparkloom_editor.viewport.outlines import UP

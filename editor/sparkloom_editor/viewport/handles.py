@@ -8,9 +8,8 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from sparkloom_editor.ui.spelling import number_text
+from sparkloom_editor.ui.spelling import number_text, words
 from sparkloom_editor.ui.ticks import round_step
-from sparkloom_editor.ui.widgets import words
 from sparkloom_editor.viewport.figures import Figure, turning_y_to
 from sparkloom_editor.viewport.lens import Floats, Lens, distances, surrounds
 from sparkloom_editor.viewport.outlines import CIRCLE, polyline

@@ -6,11 +6,10 @@ from PySide6.QtGui import QPainter, QPaintEvent, QPen
 from PySide6.QtWidgets import QWidget
 
 import sparkloom_sim as sl
-from sparkloom_editor.animation import title_of
 from sparkloom_editor.document import Document
 from sparkloom_editor.preview.player import Player
 from sparkloom_editor.ui import theme
-from sparkloom_editor.ui.spelling import number_text
+from sparkloom_editor.ui.spelling import number_text, title_of
 from sparkloom_editor.ui.ticks import round_step, ticks
 from sparkloom_editor.ui.widgets import smooth_painter
 from sparkloom_editor.viewport import ink

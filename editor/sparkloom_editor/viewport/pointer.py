@@ -9,10 +9,11 @@ from PySide6.QtGui import QMouseEvent
 from PySide6.QtWidgets import QApplication
 
 import sparkloom_sim as sl
-from sparkloom_editor.animation import set_at, title_of
+from sparkloom_editor.animation import set_at
 from sparkloom_editor.document import Document
 from sparkloom_editor.preview.player import Player
 from sparkloom_editor.preview.worker import Chosen
+from sparkloom_editor.ui.spelling import title_of
 from sparkloom_editor.viewport.guides import Guides
 from sparkloom_editor.viewport.handles import REACH, Handle, Outcome
 from sparkloom_editor.viewport.hits import Hit, inside, node_hits, particle_hits, particles_inside

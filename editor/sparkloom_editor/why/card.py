@@ -8,11 +8,11 @@ from typing import Any
 from PySide6.QtCore import Qt
 
 import sparkloom_sim as sl
-from sparkloom_editor.animation import title_of
 from sparkloom_editor.document import Document
 from sparkloom_editor.preview.player import Player
 from sparkloom_editor.preview.worker import Result
-from sparkloom_editor.ui.widgets import Card, ElidedLabel, column, command, label, row, tool_button, words
+from sparkloom_editor.ui.spelling import title_of, words
+from sparkloom_editor.ui.widgets import Card, ElidedLabel, column, command, label, row, tool_button
 from sparkloom_render import Pick
 from sparkloom_sim.params.kinds import LARGEST
 

@@ -15,12 +15,12 @@ from PySide6.QtWidgets import (
 
 import sparkloom_sim as sl
 from sparkloom_editor import profile
-from sparkloom_editor.animation import title_of
 from sparkloom_editor.document import Document
 from sparkloom_editor.inspector.numbers import NumberField, Scale
 from sparkloom_editor.preview.player import Player
 from sparkloom_editor.preview.worker import Result
 from sparkloom_editor.ui import theme
+from sparkloom_editor.ui.spelling import title_of
 from sparkloom_editor.ui.widgets import column, label, row
 
 TOPIC = "systems"

@@ -7,11 +7,11 @@ from PySide6.QtCore import QAbstractTableModel, QModelIndex, QPersistentModelInd
 from PySide6.QtGui import QHideEvent, QKeyEvent, QMouseEvent, QPainter, QShowEvent
 from PySide6.QtWidgets import QHeaderView, QStyledItemDelegate, QStyleOptionViewItem, QTableView, QWidget
 
-from sparkloom_editor.animation import title_of
 from sparkloom_editor.document import Document
 from sparkloom_editor.preview.player import Player
 from sparkloom_editor.preview.worker import Result
 from sparkloom_editor.ui import theme
+from sparkloom_editor.ui.spelling import title_of
 from sparkloom_editor.ui.widgets import column, command, label, row, tool_button
 from sparkloom_editor.why.listing import COLUMNS, Listing, ListParticles
 
