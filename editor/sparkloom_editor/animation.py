@@ -1,21 +1,27 @@
 """Reading and setting a parameter at one moment, whichever form it has."""
 
+import bisect
+from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
 import sparkloom_sim as sl
-from sparkloom_editor.ui.painting import channels_of, colour_of, from_qt, sample
-from sparkloom_sim.params import Colour, Number, Param, Varying
+from sparkloom_sim.params import Colour, Number, Param, Varying, colour_channels, ease_weights
+from sparkloom_sim.params.values import colour_text
 
 SAME_TIME = 1e-4  # seconds
 
 
 def effect_time(settings: sl.Settings, number: float) -> float:
     """The time that keys, starts and stops count in, on a frame."""
-    time = number / settings.fps + settings.prewarm
+    time = time_of(settings, number)
     return round(time % settings.duration if settings.loop and time > settings.duration else time, 6)
+
+
+def time_of(settings: sl.Settings, number: float) -> float:
+    return number / settings.fps + settings.prewarm
 
 
 def frame_of(settings: sl.Settings, time: float) -> float:
@@ -29,6 +35,23 @@ def relevant(effect: sl.Effect, node: sl.Node) -> dict[str, Param[Any]]:
     return {each.name: each for each in node.declaration.relevant(node.params, effect.wired_inputs(node.id))}
 
 
+def channels_of(value: Any) -> Sequence[float]:
+    """The numbers in a number, a vector or a colour."""
+    return (
+        colour_channels(value) if isinstance(value, str) else value if isinstance(value, tuple) else (value,)
+    )
+
+
+def sample(keys: Sequence[sl.Key], time: float) -> list[float]:
+    index = max(0, bisect.bisect_right(keys, time, key=lambda key: key.time) - 1)
+    key, after = keys[index], keys[min(index + 1, len(keys) - 1)]
+    part = max(0, time - key.time) / (after.time - key.time) if after.time > key.time else 0
+    linear, square, cube = ease_weights(key.ease)
+    eased = part * (linear + part * (square + part * cube))
+    ends = zip(channels_of(key.value), channels_of(after.value), strict=True)
+    return [first + (last - first) * eased for first, last in ends]
+
+
 def channels_at(value: Any, time: float) -> NDArray[np.float64]:
     """A range gives its middle."""
     if isinstance(value, sl.Range):
@@ -39,7 +62,7 @@ def channels_at(value: Any, time: float) -> NDArray[np.float64]:
 def constant(param: Varying[Any], channels: NDArray[np.float64]) -> Any:
     """The nearest value that the parameter allows."""
     if isinstance(param, Colour):
-        return from_qt(colour_of(channels.tolist()))
+        return colour_text(channels.tolist())
     parts = (channels.round(6) + 0.0).tolist()
     if isinstance(param, Number):
         return min(max(round(parts[0]) if param.whole else parts[0], param.low), param.high)

@@ -6,12 +6,12 @@ from typing import Any
 from PySide6.QtCore import QLineF, QPointF, QRectF, Qt
 from PySide6.QtGui import QMouseEvent, QPainter, QPaintEvent, QPen, QPolygonF
 
+from sparkloom_editor.animation import channels_of, sample
 from sparkloom_editor.inspector.key_canvas import REACH, KeyCanvas
 from sparkloom_editor.inspector.numbers import Scale
 from sparkloom_editor.inspector.presets import CURVES
 from sparkloom_editor.inspector.tangents import Tangent, tangents
 from sparkloom_editor.ui import theme
-from sparkloom_editor.ui.painting import channels_of, sample
 from sparkloom_editor.ui.spelling import number_text
 from sparkloom_editor.ui.ticks import round_step, ticks
 from sparkloom_editor.ui.widgets import smooth_painter

@@ -5,12 +5,14 @@ from collections.abc import Mapping, Sequence
 from PySide6.QtCore import QPointF, QRectF
 from PySide6.QtGui import QPaintEvent, QPen, QPolygonF
 
+from sparkloom_editor.animation import sample
 from sparkloom_editor.inspector.key_canvas import KeyCanvas
 from sparkloom_editor.inspector.presets import GRADIENTS
 from sparkloom_editor.ui import theme
-from sparkloom_editor.ui.painting import blend, colour_of, from_qt, paint_swatch, sample, to_qt
+from sparkloom_editor.ui.painting import blend, colour_of, paint_swatch, to_qt
 from sparkloom_editor.ui.widgets import smooth_painter
 from sparkloom_sim.params import Key
+from sparkloom_sim.params.values import colour_text
 
 MARKER = [QPointF(0, -10), QPointF(6, -4), QPointF(6, 7), QPointF(-6, 7), QPointF(-6, -4)]
 
@@ -27,7 +29,7 @@ class GradientCanvas(KeyCanvas):
         return GRADIENTS
 
     def from_channels(self, channels: Sequence[float]) -> str:
-        return from_qt(colour_of(channels))
+        return colour_text(channels)
 
     def handles(self, key: Key) -> list[QPointF]:
         return [QPointF(self.x_of(key.time), self.plot().bottom() + 9)]

@@ -8,9 +8,9 @@ from PySide6.QtCore import QPointF, QRectF, Qt, Signal
 from PySide6.QtGui import QKeyEvent, QMouseEvent
 from PySide6.QtWidgets import QApplication
 
+from sparkloom_editor.animation import sample
 from sparkloom_editor.inspector.field import Field
 from sparkloom_editor.inspector.numbers import Scale
-from sparkloom_editor.ui.painting import sample
 from sparkloom_sim.params import Key
 
 REACH = 10  # pixels from a handle within which a press takes it

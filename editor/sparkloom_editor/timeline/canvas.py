@@ -7,7 +7,7 @@ from PySide6.QtGui import QKeyEvent, QMouseEvent, QPainter, QPaintEvent, QPen, Q
 from PySide6.QtWidgets import QApplication, QWidget
 
 import sparkloom_sim as sl
-from sparkloom_editor.animation import frame_of
+from sparkloom_editor.animation import frame_of, time_of
 from sparkloom_editor.document import Document
 from sparkloom_editor.preview.player import Player
 from sparkloom_editor.timeline.axis import TimeAxis
@@ -81,7 +81,7 @@ class TrackCanvas(QWidget):
 
     def on_frame(self, time: float) -> float:
         settings = self._document.graph.settings
-        return round(round(frame_of(settings, time)) / settings.fps + settings.prewarm, 6)
+        return round(time_of(settings, round(frame_of(settings, time))), 6)
 
     def take(self, mark: Mark | None, track: Track | None, *, adding: bool = False) -> None:
         """Selects as a click does."""

@@ -8,7 +8,7 @@ from PySide6.QtCore import QLineF, QPointF, QRectF, Qt
 from PySide6.QtGui import QColor, QIcon, QPainter, QPen, QPolygonF
 
 import sparkloom_sim as sl
-from sparkloom_editor.animation import channels_at, frame_of
+from sparkloom_editor.animation import channels_at, frame_of, time_of
 from sparkloom_editor.timeline.axis import TimeAxis
 from sparkloom_editor.timeline.tracks import Mark, Track, animatable_params, keys_of, label_of, marks_of
 from sparkloom_editor.ui import theme
@@ -36,7 +36,7 @@ class Lanes:
         return self._axis.x_of(frame_of(self.effect.settings, time))
 
     def time_at(self, x: float) -> float:
-        return self._axis.number_at(x) / self.effect.settings.fps + self.effect.settings.prewarm
+        return time_of(self.effect.settings, self._axis.number_at(x))
 
     def centre(self, mark: Mark) -> QPointF:
         return QPointF(self.x_of(mark.time), (self.tracks.index(mark.track) + 0.5) * HEIGHT)

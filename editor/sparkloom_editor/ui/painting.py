@@ -1,14 +1,13 @@
 """Colours, gradients and curves as pictures, for fields, nodes and menus alike."""
 
-import bisect
 from collections.abc import Sequence
-from typing import Any
 
 from PySide6.QtCore import QPointF, QRectF, Qt
 from PySide6.QtGui import QBrush, QColor, QImage, QLinearGradient, QPainter, QPen, QPolygonF
 
+from sparkloom_editor.animation import sample
 from sparkloom_editor.ui import theme
-from sparkloom_sim.params import Key, colour_channels, ease_weights
+from sparkloom_sim.params import Key, colour_channels
 
 # The same in every theme, since effects are mostly seen against the dark.
 DARK_CHEQUER, LIGHT_CHEQUER = QColor("#15161a"), QColor("#454b5a")
@@ -26,23 +25,6 @@ def from_qt(colour: QColor) -> str:
 def colour_of(channels: Sequence[float]) -> QColor:
     """A tangent can overshoot, so the channels are held within 0 to 1."""
     return QColor(*(round(min(max(channel, 0), 1) * 255) for channel in channels))
-
-
-def channels_of(value: Any) -> Sequence[float]:
-    """The numbers in a number, a vector or a colour."""
-    return (
-        colour_channels(value) if isinstance(value, str) else value if isinstance(value, tuple) else (value,)
-    )
-
-
-def sample(keys: Sequence[Key], time: float) -> list[float]:
-    index = max(0, bisect.bisect_right(keys, time, key=lambda key: key.time) - 1)
-    key, after = keys[index], keys[min(index + 1, len(keys) - 1)]
-    part = max(0, time - key.time) / (after.time - key.time) if after.time > key.time else 0
-    linear, square, cube = ease_weights(key.ease)
-    eased = part * (linear + part * (square + part * cube))
-    ends = zip(channels_of(key.value), channels_of(after.value), strict=True)
-    return [first + (last - first) * eased for first, last in ends]
 
 
 def chequers(dark: QColor = DARK_CHEQUER, light: QColor = LIGHT_CHEQUER, side: int = 6) -> QImage:

@@ -1,5 +1,6 @@
 """The forms that a parameter's value takes besides a plain constant."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 
@@ -47,6 +48,11 @@ class Range:
 def colour_channels(colour: str) -> tuple[float, ...]:
     """Red, green, blue and alpha, from 0 to 1, of `#rrggbbaa`."""
     return tuple(byte / 255 for byte in bytes.fromhex(colour[1:]))
+
+
+def colour_text(channels: Sequence[float]) -> str:
+    """The nearest colour that can be written, where a channel lies outside 0 to 1."""
+    return "#" + bytes(round(min(max(channel, 0), 1) * 255) for channel in channels).hex()
 
 
 def to_json(value: Any) -> Any:

@@ -7,6 +7,7 @@ from sparkloom_sim.exchange.importing.reading import Dialect
 from sparkloom_sim.exchange.importing.section import Section
 from sparkloom_sim.exchange.importing.sketch import METRE, Sketch, Span
 from sparkloom_sim.exchange.importing.textures import Textures
+from sparkloom_sim.params.values import colour_text
 
 SAME_AS_START = -1
 SHORTEST_LIFESPAN = 0.01  # as Starling has it: a lifespan of 0 fills the pool at once
@@ -188,7 +189,7 @@ class ParticleDesigner:
 
 
 def _hex(channels: Sequence[Span]) -> str:
-    return "#" + bytes(round(255 * min(max(span.low, 0), 1)) for span in channels).hex()
+    return colour_text([span.low for span in channels])
 
 
 def _inputs(channels: Sequence[Span]) -> dict[str, Span]:
