@@ -35,7 +35,7 @@ class Problems(QObject):
         count = len(self._all)
         severity = "error" if any(each.severity == "error" for each in self._all) else "warning"
         self.next_action.setEnabled(count > 0)
-        self.next_action.setIcon(theme.icon(theme.SEVERITY_ICONS[severity], theme.SEVERITIES[severity]))
+        self.next_action.setIcon(theme.severity_icon(severity))
         self.next_action.setIconText(f"{count} problem{'s' * (count != 1)}")
         self.button.setVisible(count > 0)
         self.changed.emit([replace(each, node=self._document.local_id(each.node)) for each in self._all])

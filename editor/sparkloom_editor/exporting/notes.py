@@ -44,7 +44,7 @@ class Notes(QWidget):
                 text = (
                     f"{title_of(effect, note.node)}: {note.message}" if note.node else sentence(note.message)
                 )
-                icon = theme.icon(theme.SEVERITY_ICONS[note.severity], theme.SEVERITIES[note.severity])
+                icon = theme.severity_icon(note.severity)
                 self.list.addItem(QListWidgetItem(icon, text))
             self.list.setFixedHeight(min(LEAST_HEIGHT + 36 * (len(notes) - 1), MOST_HEIGHT))
 

@@ -187,8 +187,7 @@ class NodeItem(AbstractNodeItem):  # type: ignore[misc]
         problem, foot = self.problems[0], self._foot()
         colour = theme.SEVERITIES[problem.severity]
         painter.fillPath(band(card, foot.top(), FOOT_HEIGHT), theme.faded(colour, 0.12))
-        sign = theme.icon(theme.SEVERITY_ICONS[problem.severity], colour)
-        sign.paint(painter, QRect(6, int(foot.top()) + 6, 14, 14))
+        theme.severity_icon(problem.severity).paint(painter, QRect(6, int(foot.top()) + 6, 14, 14))
         painter.setPen(colour)
         painter.setFont(theme.font(10))
         room = foot.adjusted(13, 0, 7, 0)

@@ -77,9 +77,7 @@ class HeadingBar(QWidget):
 
 
 def _problem_row(problem: sl.Diagnostic) -> QWidget:
-    sign = IconLabel(
-        theme.icon(theme.SEVERITY_ICONS[problem.severity], theme.SEVERITIES[problem.severity]), 16
-    )
+    sign = IconLabel(theme.severity_icon(problem.severity), 16)
     layout = row(sign, label(sentence(problem.message), problem.severity, wrap=True))
     layout.setAlignment(sign, Qt.AlignmentFlag.AlignTop)
     whole = QWidget()

@@ -45,7 +45,7 @@ class NodesSubject:
     def heading(self) -> Heading:
         first, *others = nodes = self.nodes
         known = first.declaration
-        badge = theme.badge(known.family if known else None)
+        badge = theme.badge_of(first)
         if not others:
             help = known.help if known else "Its parameters and wires are saved unchanged."
             return Heading(badge, *node_names(first), help)

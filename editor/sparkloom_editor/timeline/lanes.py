@@ -1,11 +1,10 @@
 """Draws the tracks, and finds what is under the pointer."""
 
 from collections.abc import Collection
-from functools import cache
 
 import numpy as np
 from PySide6.QtCore import QLineF, QPointF, QRectF, Qt
-from PySide6.QtGui import QColor, QIcon, QPainter, QPen, QPolygonF
+from PySide6.QtGui import QColor, QPainter, QPen, QPolygonF
 
 import sparkloom_sim as sl
 from sparkloom_editor.animation import channels_at, frame_of, time_of
@@ -75,8 +74,8 @@ class Lanes:
         painter.fillRect(box, theme.CHOSEN if is_selected and not track.param else theme.PANEL)
         painter.fillRect(QRectF(0, area.bottom() - 1, area.right(), 1), theme.faded(theme.HOVER, 0.7))
         if not track.param:
-            badge = theme.badge(node.declaration.family if node.declaration else None)
-            _icon(badge.icon).paint(painter, box.adjusted(10, 6, 26 - NAMES_WIDTH, -6).toRect())
+            icon = theme.icon(theme.badge_of(node).icon, theme.DIM)
+            icon.paint(painter, box.adjusted(10, 6, 26 - NAMES_WIDTH, -6).toRect())
         box.adjust(44 if track.param else 32, 0, -6, 0)
         painter.setFont(theme.font())
         painter.setPen(theme.DIM if track.param or node.muted else theme.TEXT)
@@ -89,7 +88,7 @@ class Lanes:
         if not marks:
             return
         node, bar = self.effect.node(track.node), self._bar(track)
-        colour = theme.badge(node.declaration.family if node.declaration else None).colour
+        colour = theme.badge_of(node).colour
         is_triggered = "trigger" in self.effect.wired_inputs(node.id)
         is_steady = node.params.get("rate") != 0 and not is_triggered and not node.muted
         painter.setPen(QPen(colour, 1, Qt.PenStyle.DashLine if is_triggered else Qt.PenStyle.SolidLine))
@@ -153,8 +152,3 @@ class Lanes:
         for ys, colour in zip((area.bottom() - shares.T * area.height()).tolist(), colours, strict=True):
             painter.setPen(QPen(colour, 1.2))
             painter.drawPolyline(list(map(QPointF, xs, ys)))
-
-
-@cache
-def _icon(name: str) -> QIcon:
-    return theme.icon(name, theme.DIM)

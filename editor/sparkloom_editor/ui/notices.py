@@ -20,7 +20,7 @@ class Notice(QFrame):
         for title, button in self.buttons.items():
             button.setFocusPolicy(Qt.FocusPolicy.NoFocus)
             button.clicked.connect(command(self, title, answers[title]).trigger)
-        sign = IconLabel(theme.icon("alert", theme.SEVERITIES["warning"]), 18)
+        sign = IconLabel(theme.severity_icon("warning"), 18)
         closer = tool_button(command(self, "Close", close, icon="close"), 16)
         layout = row(sign, self.text, *self.buttons.values(), closer, gap=8)
         layout.setContentsMargins(theme.MARGIN, 5, 6, 5)

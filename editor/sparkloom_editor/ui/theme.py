@@ -13,6 +13,7 @@ from PySide6.QtGui import QColor, QFont, QIcon, QPalette
 from PySide6.QtWidgets import QApplication
 
 from sparkloom_editor.ui.icon_cache import CachedIcon
+from sparkloom_sim import Node
 from sparkloom_sim.nodes import Family, Wire
 
 # isort: split
@@ -82,11 +83,19 @@ _TINTS = {
     family: themed(each.colour.lighter(170).name(), each.colour.name()) for family, each in _BADGES.items()
 }
 PLAIN_BADGE = Badge(QColor("#566075"), "tune-variant")
-SEVERITY_ICONS = {"error": "alert-octagon", "warning": "alert", "note": "information-outline"}
+_SEVERITY_ICONS = {"error": "alert-octagon", "warning": "alert", "note": "information-outline"}
 
 
 def badge(family: Family | None) -> Badge:
     return _BADGES.get(family, PLAIN_BADGE)
+
+
+def badge_of(node: Node) -> Badge:
+    return badge(node.declaration.family if node.declaration else None)
+
+
+def severity_icon(severity: str) -> QIcon:
+    return icon(_SEVERITY_ICONS[severity], SEVERITIES[severity])
 
 
 def family_icon(family: Family | None) -> QIcon:
