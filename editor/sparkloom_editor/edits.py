@@ -27,11 +27,10 @@ def starter() -> sl.Effect:
 
 def connected(effect: sl.Effect, link: sl.Link) -> sl.Effect:
     """Adds a wire. A triggered emitter emits its burst for each event, so it gets one if it has none."""
-    wired = effect.with_link(link)
-    if link.input == "trigger" and effect.node(link.target).params.get("burst") == 0:
-        has_burst_parameter = effect.node(link.target).declaration is not None
-        if has_burst_parameter and "trigger" not in effect.wired_inputs(link.target):
-            return wired.with_param(link.target, "burst", USEFUL_BURST)
+    wired, target = effect.with_link(link), effect.node(link.target)
+    is_first_trigger = link.input == "trigger" and "trigger" not in effect.wired_inputs(target.id)
+    if is_first_trigger and target.declaration and target.params.get("burst") == 0:
+        return wired.with_param(target.id, "burst", USEFUL_BURST)
     return wired
 
 
@@ -43,6 +42,18 @@ def disconnected(effect: sl.Effect, links: list[sl.Link]) -> sl.Effect:
 
 def links_into(effect: sl.Effect, node_id: str, port: str) -> list[sl.Link]:
     return [link for link in effect.links if (link.target, link.input) == (node_id, port)]
+
+
+def next_in_stream(effect: sl.Effect) -> dict[str, str]:
+    """For each node, the one that its particles go on to."""
+    return {link.source: link.target for link in effect.links if effect.wire(link) is Wire.PARTICLES}
+
+
+def stream_from(effect: sl.Effect, node_id: str) -> list[str]:
+    onward, stream = next_in_stream(effect), [node_id]
+    while stream[-1] in onward:
+        stream.append(onward[stream[-1]])
+    return stream
 
 
 def healed_without(effect: sl.Effect, node_ids: Iterable[str]) -> sl.Effect:

@@ -8,7 +8,7 @@ from typing import Any
 from PySide6.QtCore import QRectF
 
 import sparkloom_sim as sl
-from sparkloom_editor.edits import spliced
+from sparkloom_editor.edits import next_in_stream, spliced
 from sparkloom_editor.graph.outline import TITLE_HEIGHT, WIDTH, outlines
 from sparkloom_sim.document import paste, ungroup
 from sparkloom_sim.nodes import Wire
@@ -137,9 +137,8 @@ def _with_room_for(effect: sl.Effect, node_ids: Collection[str]) -> sl.Effect:
         onward[link.source].append(link.target)
     start, reached = _bounds(effect, node_ids).left() - COLUMN, list(node_ids)
     for node_id in reached:  # events can lead back to what comes before, which stays
-        reached += {each for each in onward[node_id] if place_beside(effect, each, 0)[0] > start} - set(
-            reached
-        )
+        later = {each for each in onward[node_id] if place_beside(effect, each, 0)[0] > start}
+        reached += later.difference(reached)
     following = reached[len(node_ids) :]
     if following:
         short = _bounds(effect, node_ids).right() + COLUMN - WIDTH - _bounds(effect, following).left()
@@ -172,7 +171,7 @@ def _arrange(effect: sl.Effect, node_ids: Iterable[str], top: float, gap: float)
     """Each stream reads from left to right on a line of its own, with the values that feed it below."""
     columns = _columns(effect)
     shapes = outlines(effect)
-    onward = {link.source: link.target for link in effect.links if effect.wire(link) is Wire.PARTICLES}
+    onward = next_in_stream(effect)
     feeding = {link.source for link in effect.links if effect.wire(link) is Wire.VALUES}
     continued = set(onward.values())
     waiting = dict.fromkeys(node_ids)

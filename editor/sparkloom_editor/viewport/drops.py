@@ -10,6 +10,7 @@ from PySide6.QtWidgets import QWidget
 
 import sparkloom_sim as sl
 from sparkloom_editor.document import Document
+from sparkloom_editor.edits import stream_from
 from sparkloom_editor.graph.layout import inserted, moved_clear, place_beside
 from sparkloom_editor.ui.drops import FileDrop
 from sparkloom_editor.ui.spelling import title_of
@@ -20,19 +21,10 @@ from sparkloom_editor.viewport.pointer import Pointer
 from sparkloom_render import Pick
 from sparkloom_sim.geometry.assets import IMAGE_SUFFIXES, MESH_SUFFIXES, load_image, load_mesh
 from sparkloom_sim.geometry.triangles import Triangles
-from sparkloom_sim.nodes import Family, Wire
+from sparkloom_sim.nodes import Family
 
 SENSIBLE_SIZES = (0.02, 3)  # in heights of the view. Any other mesh is probably in other units.
 MOVERS = (Family.EMITTER, Family.FORCE, Family.COLLIDER)
-
-
-def stream_from(effect: sl.Effect, node_id: str) -> list[str]:
-    """The node, and those that its particles go on to."""
-    onward = {link.source: link.target for link in effect.links if effect.wire(link) is Wire.PARTICLES}
-    stream = [node_id]
-    while stream[-1] in onward:
-        stream.append(onward[stream[-1]])
-    return stream
 
 
 class Drops(QObject):

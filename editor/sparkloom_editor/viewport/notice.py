@@ -1,4 +1,4 @@
-"""The line at the foot of the viewport: that a frame is on its way, or why there is nothing to see."""
+"""The line at the top of the viewport: that a frame is on its way, or why there is nothing to see."""
 
 import textwrap
 from collections.abc import Callable
@@ -8,13 +8,12 @@ from PySide6.QtWidgets import QProgressBar, QPushButton
 
 import sparkloom_sim as sl
 from sparkloom_editor.document import Document
-from sparkloom_editor.edits import starter
+from sparkloom_editor.edits import starter, stream_from
 from sparkloom_editor.graph.layout import extended, pasted, with_every_node_placed
 from sparkloom_editor.preview.player import Player
 from sparkloom_editor.preview.worker import Result
 from sparkloom_editor.ui.widgets import Card, label, row
 from sparkloom_editor.viewport.blank import Reason, why_blank
-from sparkloom_editor.viewport.drops import stream_from
 from sparkloom_editor.viewport.guides import Guides
 
 PATIENCE_MS = 300  # so that a short wait, or a gap between bursts, does not make it flicker
