@@ -1,12 +1,11 @@
 """Edits that take more than one call on the effect, so that they do what the user meant."""
 
 import random
-from collections.abc import Container, Iterable
+from collections.abc import Iterable
 from dataclasses import replace
 
 import sparkloom_sim as sl
 from sparkloom_sim.document import fragment, group_of
-from sparkloom_sim.document.names import numbered
 from sparkloom_sim.nodes import NodeType, Wire
 from sparkloom_sim.nodes.grouping import GROUP_PREFIX, port_name
 
@@ -131,8 +130,3 @@ def rerolled(effect: sl.Effect) -> sl.Effect:
 
 def id_for(effect: sl.Effect, kind: type[NodeType]) -> str:
     return effect.unused_id(port_name(kind.type.removeprefix(GROUP_PREFIX)).lower())
-
-
-def unused_name(stem: str, taken: Container[str], separator: str = " ") -> str:
-    names = numbered(stem, separator)
-    return next(name for name in names if name not in taken)

@@ -10,13 +10,7 @@ from PySide6.QtWidgets import QFileDialog
 
 import sparkloom_sim as sl
 from sparkloom_editor.document import Document
-from sparkloom_editor.edits import (
-    disconnected,
-    healed_without,
-    unused_name,
-    with_group_renamed,
-    without_unused_groups,
-)
+from sparkloom_editor.edits import disconnected, healed_without, with_group_renamed, without_unused_groups
 from sparkloom_editor.graph.finding import node_options
 from sparkloom_editor.graph.layout import pasted, tidied, ungrouped, with_every_node_placed, with_frame_round
 from sparkloom_editor.graph.trail import Trail
@@ -27,6 +21,7 @@ from sparkloom_editor.ui.drops import FileDrop
 from sparkloom_editor.ui.prompt import Prompt
 from sparkloom_editor.ui.widgets import command, commit_typing, float_over, passing_menu, tool_card
 from sparkloom_sim.document import fragment, group_nodes, group_of
+from sparkloom_sim.document.names import unused_name
 from sparkloom_sim.nodes import Wire, catalogue
 from sparkloom_sim.nodes.annotations import Note
 
@@ -253,7 +248,7 @@ class GraphActions(QObject):
         self._enable()
 
     def _name_group(self) -> None:
-        unused = unused_name("Group", self._document.effect.groups)
+        unused = unused_name("Group", self._document.effect.groups, " ")
         self._prompt("Group name", unused).answered.connect(self._group)
 
     def _group(self, name: str) -> None:

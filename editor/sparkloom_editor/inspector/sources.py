@@ -4,12 +4,13 @@ from functools import partial
 from typing import Any
 
 import sparkloom_sim as sl
-from sparkloom_editor.edits import id_for, port_for, unused_name
+from sparkloom_editor.edits import id_for, port_for
 from sparkloom_editor.graph.layout import moved_clear, place_beside
 from sparkloom_editor.inspector.subjects import NodesSubject
 from sparkloom_editor.ui import theme
 from sparkloom_editor.ui.chooser import Option
 from sparkloom_editor.ui.spelling import node_names, param_label
+from sparkloom_sim.document.names import unused_name
 from sparkloom_sim.nodes import Wire
 from sparkloom_sim.params import Colour, Param, Vector
 
@@ -36,7 +37,7 @@ def expose(subject: NodesSubject, param: Param[Any], value: Any) -> None:
     """Moves a value into a Parameter node, which an instance of the group, or a script, can set."""
     graph = subject.document.graph
     kind = "vector" if isinstance(param, Vector) else "colour" if isinstance(param, Colour) else "number"
-    name = unused_name(param.name, graph.parameters, "_")
+    name = unused_name(param.name, graph.parameters)
     _wire(subject, param, graph.unused_id(name), "value", "parameter", name=name, kind=kind, **{kind: value})
 
 

@@ -11,7 +11,7 @@ from types import MappingProxyType
 from sparkloom_sim.document.effect import Effect
 from sparkloom_sim.document.graph import Link, Node
 from sparkloom_sim.document.groups import Group, check_opened_links, group_of
-from sparkloom_sim.document.names import numbered
+from sparkloom_sim.document.names import unused_name
 from sparkloom_sim.errors import EffectError
 from sparkloom_sim.nodes import PARTICLES, Wire
 from sparkloom_sim.nodes.grouping import GROUP_PREFIX, Boundary, port_name
@@ -138,7 +138,7 @@ def group_nodes(effect: Effect, node_ids: Iterable[str], name: str) -> tuple[Eff
     for ends, is_input in ((entering, True), (leaving, False)):
         taken = {port_name(node.params["name"]) for node in members if node.type == "parameter" and is_input}
         for row, (end, links) in enumerate(ends.items()):
-            port = next(each for each in numbered(end[1]) if each not in taken)
+            port = unused_name(end[1], taken)
             taken.add(port)
             xs, ys = zip(*[node.at or (0, 0) for node in members], strict=True)
             at = (min(xs) - _MARGIN if is_input else max(xs) + _MARGIN, min(ys) + 120 * row)

@@ -1,7 +1,7 @@
 """Finding a name that is not yet taken."""
 
 import itertools
-from collections.abc import Iterator
+from collections.abc import Container, Iterator
 
 
 def numbered(name: str, separator: str = "_", stem: str | None = None) -> Iterator[str]:
@@ -9,3 +9,7 @@ def numbered(name: str, separator: str = "_", stem: str | None = None) -> Iterat
     yield name
     for number in itertools.count(2):
         yield f"{name if stem is None else stem}{separator}{number}"
+
+
+def unused_name(name: str, taken: Container[str], separator: str = "_") -> str:
+    return next(each for each in numbered(name, separator) if each not in taken)

@@ -6,8 +6,9 @@ from collections.abc import Callable, Hashable, Iterator, Mapping
 
 import numpy as np
 
+from sparkloom_sim.document.names import unused_name
 from sparkloom_sim.errors import EffectError
-from sparkloom_sim.exchange.godot.tscn import number, unused
+from sparkloom_sim.exchange.godot.tscn import number
 from sparkloom_sim.expr.program import Append, Block, Instruction, Kernel, Repeat
 from sparkloom_sim.expr.trace import Kind, Table
 
@@ -53,7 +54,7 @@ class Names(dict[str, str]):
 
     def __missing__(self, text: str) -> str:
         words = re.findall("[A-Za-z0-9]+", text[:60])
-        self[text] = name = unused("_".join([self._prefix, *words]), self.values())
+        self[text] = name = unused_name("_".join([self._prefix, *words]), self.values())
         return name
 
 

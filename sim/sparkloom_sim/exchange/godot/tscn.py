@@ -2,14 +2,14 @@
 
 import base64
 import re
-from collections.abc import Collection, Mapping
+from collections.abc import Mapping
 from importlib.resources import files
 from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike
 
-from sparkloom_sim.document.names import numbered
+from sparkloom_sim.document.names import unused_name
 
 Properties = Mapping[str, Any]
 
@@ -22,10 +22,6 @@ class Literal(str):
 
 def template(name: str) -> str:
     return files(__package__).joinpath("templates", name).read_text(encoding="utf-8")
-
-
-def unused(name: str, taken: Collection[str]) -> str:
-    return next(each for each in numbered(name) if each not in taken)
 
 
 def number(value: float) -> str:
@@ -82,7 +78,7 @@ class Scene:
         return Literal(f'SubResource("{name}")')
 
     def free_name(self, wanted: str) -> str:
-        return unused(_node_name(wanted), self._nodes)
+        return unused_name(_node_name(wanted), self._nodes)
 
     def add(self, name: str, type: str, properties: Properties) -> None:
         self._nodes[name] = f'[node name={spelled(name)} type="{type}" parent="."]\n{_lines(properties)}'
