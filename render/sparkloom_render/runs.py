@@ -11,6 +11,7 @@ from numpy.typing import NDArray
 from sparkloom_render.atlas import Placement
 from sparkloom_render.gl.vertices import QuadBatch
 from sparkloom_sim import Layer
+from sparkloom_sim.nodes.materials import hiding
 from sparkloom_sim.runtime.bands import bands_of
 from sparkloom_sim.runtime.props import RAMP_SAMPLES
 
@@ -97,8 +98,7 @@ class Run:
     @property
     def hiding(self) -> float:
         """The target holds light and coverage, so blends differ mainly in how much they hide."""
-        blend = self.params.get("blend")
-        return float(self.params["cover"] if blend == "premultiplied" else blend != "additive")
+        return hiding(self.params)
 
     @property
     def is_grainy(self) -> bool:

@@ -39,6 +39,12 @@ def share(default: float, help: str, **options: Any) -> Number:
     return setting(default, help, low=0, high=1, **options)
 
 
+def hiding(params: Mapping[str, Any]) -> float:
+    """How much of what lies behind a renderer's blend covers. 0 only adds light."""
+    blend = params.get("blend")
+    return float(params["cover"] if blend == "premultiplied" else blend != "additive")
+
+
 def _tile_count(help: str) -> Number:
     return Number(1, help, low=1, high=64, slider=(1, 16), whole=True, modes=FIXED, group="Sheet")
 

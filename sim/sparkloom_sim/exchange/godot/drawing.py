@@ -10,6 +10,7 @@ from sparkloom_sim.exchange.godot.plan import Shown
 from sparkloom_sim.exchange.godot.stage import Stage, finish
 from sparkloom_sim.exchange.godot.tscn import Properties, Scene, floats, vector
 from sparkloom_sim.geometry.models import particle_model
+from sparkloom_sim.nodes.materials import hiding
 from sparkloom_sim.nodes.renderers import MODELS
 from sparkloom_sim.textures.sheets import Source
 
@@ -74,9 +75,8 @@ class Painter:
     def _uniforms(self, renderer: Shown, source: Source | None, time: float) -> Properties:
         params = renderer.at(time)
         uniforms: dict[str, Any] = {name: params[name] for name in _NUMBERS if params.get(name) is not None}
-        blend = params["blend"]
         uniforms |= {
-            "hiding": float(params["cover"] if blend == "premultiplied" else blend != "additive"),
+            "hiding": hiding(params),
             "aspect": params.get("aspect", 1.0) * (source.aspect if source else 1.0),
             "pivot": vector((params.get("pivot_x", 0), params.get("pivot_y", 0))),
             "axis": vector(params.get("axis", (0, 1, 0))),

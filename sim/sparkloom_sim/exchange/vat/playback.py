@@ -7,6 +7,7 @@ from typing import Any
 
 from sparkloom_sim.exchange.figures import roughness
 from sparkloom_sim.exchange.vat.baking import Track
+from sparkloom_sim.nodes.materials import hiding
 
 _FACINGS = ("camera", "velocity", "axis", "upright")
 # Left to itself, Godot would compress the textures once a 3D shader reads them, and simplify the mesh.
@@ -36,9 +37,8 @@ def described(track: Track, sheet: str | None) -> dict[str, Any]:
     if track.type == "meshes":
         uniforms = {"roughness": roughness(params), "glow": params["glow"]}
     else:
-        blend = params["blend"]
         uniforms = {
-            "hiding": float(params["cover"] if blend == "premultiplied" else blend != "additive"),
+            "hiding": hiding(params),
             "soft": params["texture"] == "soft",
             "pixels": params.get("pixels") or 0.0,
             "facing": _FACINGS.index(
