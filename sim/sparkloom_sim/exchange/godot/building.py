@@ -8,7 +8,7 @@ from sparkloom_sim.exchange.godot import resources
 from sparkloom_sim.exchange.godot.animation import Animation
 from sparkloom_sim.exchange.godot.census import Census
 from sparkloom_sim.exchange.godot.drawing import Painter
-from sparkloom_sim.exchange.godot.plan import Drawn, Exposed, Part, Plan
+from sparkloom_sim.exchange.godot.plan import Exposed, Part, ParticleNode, Plan
 from sparkloom_sim.exchange.godot.process import ProcessShader
 from sparkloom_sim.exchange.godot.stage import Floats, Stage
 from sparkloom_sim.exchange.godot.tscn import Literal, Properties, Scene, built, template, transform, vector
@@ -31,7 +31,7 @@ class Builder:
             effect, progress = plan.runnable[part], partial(self._progress, place, len(parts))
             seconds = max(effect.settings.duration, job.effect.settings.duration - part.delay)
             self._censuses[part] = Census(effect, seconds, job, progress)
-        self.shaders: list[tuple[Drawn, ProcessShader]] = []
+        self.shaders: list[tuple[ParticleNode, ProcessShader]] = []
         for drawn in plan.drawn:
             part, lineage = drawn.renderer.part, drawn.lineage
             live = () if part.holder else plan.live
@@ -94,7 +94,7 @@ class Builder:
         script = scene.resource("GDScript", {"script/source": template("effect.gd")})
         return scene.text(self._job.path.stem, {"script": script, "exposed": exposed})
 
-    def _places(self, drawn: Drawn) -> Floats:
+    def _places(self, drawn: ParticleNode) -> Floats:
         part = drawn.renderer.part
         tally = self._censuses[part].tallies[drawn.lineage.generations[-1].emitter]
         return (

@@ -13,7 +13,7 @@ from sparkloom_sim.compiler.tracer import Tracer
 from sparkloom_sim.compiler.wiring import Wiring
 from sparkloom_sim.document import Effect, Node
 from sparkloom_sim.errors import Diagnostic, EffectError
-from sparkloom_sim.exchange.drawn import SRGB_LOST
+from sparkloom_sim.exchange.drawn import SRGB_LOST, loss
 from sparkloom_sim.exchange.godot.glsl import Names, Translator
 from sparkloom_sim.exchange.godot.lineage import Lineage, trace_lineage
 from sparkloom_sim.expr.analysis import reachable
@@ -99,7 +99,7 @@ class Shown(NamedTuple):
         return self.part.params(self.node, seconds)
 
 
-class Drawn(NamedTuple):
+class ParticleNode(NamedTuple):
     """One GPUParticles3D."""
 
     renderer: Shown
@@ -109,7 +109,7 @@ class Drawn(NamedTuple):
 class Plan:
     def __init__(self, effect: Effect, *, camera: bool = True, scenery: bool = True) -> None:
         self.has_camera, self._has_scenery = camera, scenery
-        self.drawn: list[Drawn] = []
+        self.drawn: list[ParticleNode] = []
         self.props: list[Shown] = []
         self.runnable: dict[Part, Effect] = {}  # each part, with all that Godot will not run muted
         self.exposed: dict[str, Exposed] = {}
@@ -131,7 +131,7 @@ class Plan:
         return [prop for prop in self.props if _is(prop.part.pipeline.effect.by_id[prop.node], Solid)]
 
     def lose(self, node: str, message: str) -> None:
-        self._losses[Diagnostic(node, "warning", message)] = None
+        self._losses[loss(node, message)] = None
 
     def _expose(self, effect: Effect) -> None:
         names = Names("exposed")
@@ -181,6 +181,7 @@ class Plan:
                 self._show(Shown(part, node))
 
     def _can_run(self, part: Part, node: Node) -> bool:
+        """Where it cannot, that is noted as a loss."""
         declared = node.declaration
         if declared is None or declared.family is Family.GROUP or PARTICLES not in declared.outputs:
             return True
@@ -219,7 +220,7 @@ class Plan:
             self.lose(part.name(emitter), f"is left out: {error.reason}")
             return
         for lineage in found:
-            self.drawn.append(Drawn(renderer, lineage))
+            self.drawn.append(ParticleNode(renderer, lineage))
             for place, generation in enumerate(lineage.generations):
                 name = part.name(generation.emitter)
                 if place and "id" in generation.told:

@@ -8,7 +8,7 @@ from sparkloom_sim.compiler import layout
 from sparkloom_sim.exchange.godot.census import Slots
 from sparkloom_sim.exchange.godot.glsl import Names, Translator, indented, literal
 from sparkloom_sim.exchange.godot.lineage import SCHEDULED, SITE, Generation
-from sparkloom_sim.exchange.godot.plan import Drawn, Plan
+from sparkloom_sim.exchange.godot.plan import ParticleNode, Plan
 from sparkloom_sim.exchange.godot.tscn import template
 from sparkloom_sim.expr.program import Kernel
 from sparkloom_sim.expr.trace import Kind, Table
@@ -19,7 +19,7 @@ _TYPES = {"number": "float", "vector": "vec3", "colour": "vec4"}
 
 
 class ProcessShader:
-    def __init__(self, plan: Plan, drawn: Drawn, slots: Slots) -> None:
+    def __init__(self, plan: Plan, drawn: ParticleNode, slots: Slots) -> None:
         self._drawn, self._slots, self._params = drawn, slots, drawn.renderer.at(0)
         is_own = drawn.renderer.part.holder is None
         self._translator, self._fields = Translator(plan.live if is_own else {}), Names("its")
