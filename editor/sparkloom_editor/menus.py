@@ -157,8 +157,6 @@ def _one_of(
     menu = QMenu(title, window)
     group = QActionGroup(menu)
     for name in names:
-        action = group.addAction(command(menu, spell(name), partial(choose, name)))
-        action.setCheckable(True)
-        action.setChecked(name == current)
+        group.addAction(command(menu, spell(name), partial(choose, name), checked=name == current))
     menu.addActions(group.actions())
     return menu

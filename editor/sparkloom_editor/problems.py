@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import replace
 
-from PySide6.QtCore import QObject, Qt, Signal
+from PySide6.QtCore import QObject, Signal
 
 import sparkloom_sim as sl
 from sparkloom_editor.document import Document
@@ -20,8 +20,7 @@ class Problems(QObject):
         self._document = document
         self._all: Sequence[sl.Diagnostic] = ()
         self.next_action = command(self, "Go to Next &Problem", self._go_to_next, "F8", icon="alert")
-        self.button = tool_button(self.next_action, 14)
-        self.button.setToolButtonStyle(Qt.ToolButtonStyle.ToolButtonTextBesideIcon)
+        self.button = tool_button(self.next_action, 14, with_text=True)
         self.button.setFixedHeight(18)
         document.scope_changed.connect(self._refresh)
         self._refresh()

@@ -50,11 +50,10 @@ class Workspace(QSplitter):
         self.enlarge_action = command(
             self, "&Enlarge Lower Panel", self._arrange, "Ctrl+Space", icon="arrow-expand-vertical",
             help="Gives the graph the window's whole height, and moves the viewport above the inspector.",
+            checked=False,
         )  # fmt: skip
-        self.enlarge_action.setCheckable(True)
         self.enlarge_action.setIconText("Enlarge")
-        self.enlarge_button = tool_button(self.enlarge_action, 14)
-        self.enlarge_button.setToolButtonStyle(Qt.ToolButtonStyle.ToolButtonTextBesideIcon)
+        self.enlarge_button = tool_button(self.enlarge_action, 14, with_text=True)
         self.below.setCornerWidget(self.enlarge_button)
         self.reset_action = command(self, "&Reset Layout", self._reset)
 

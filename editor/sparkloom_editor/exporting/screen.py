@@ -87,15 +87,14 @@ class Screen(QWidget):
         self.picture.message = sentence(message)
 
     def _background_action(self, name: str) -> QAction:
-        action = self._choices.addAction(command(self, f"Over {name}", partial(self._set_background, name)))
+        choose = partial(self._set_background, name)
+        action = self._choices.addAction(command(self, f"Over {name}", choose, checked=name == "Checker"))
         swatch = QPixmap(32, 32)
         dark, light = (QColor(grey, grey, grey) for grey in BACKGROUNDS[name])
         with QPainter(swatch) as painter:
             painter.fillRect(swatch.rect(), theme.MUTED)
             painter.fillRect(swatch.rect().adjusted(2, 2, -2, -2), QBrush(chequers(dark, light, 8)))
         action.setIcon(QIcon(swatch))
-        action.setCheckable(True)
-        action.setChecked(name == "Checker")
         return action
 
     def _set_background(self, name: str) -> None:

@@ -59,19 +59,13 @@ class GraphActions(QObject):
         self.frame = in_view("Add F&rame", self._add_frame, "Ctrl+J", help="Draws a box round the selection.")
         self.rename = in_view("Re&name…", self._rename, "F2", icon="pencil-outline")
         self.mute = make(
-            "&Mute",
-            self._mute,
-            "M",
-            icon="eye-off-outline",
+            "&Mute", self._mute, "M", icon="eye-off-outline", checked=False,
             help="A muted node only passes its particles on.",
-        )
+        )  # fmt: skip
         self.solo = make(
-            "&Solo",
-            self._solo,
-            "S",
-            icon="star-outline",
+            "&Solo", self._solo, "S", icon="star-outline", checked=False,
             help="Draws only the particles that pass through it.",
-        )
+        )  # fmt: skip
         self.group = in_view(
             "&Group…", self._name_group, "Ctrl+G", help="Makes one reusable node of several."
         )
@@ -89,8 +83,6 @@ class GraphActions(QObject):
         self.show_selection = in_view(
             "Show Sele&cted Nodes", self._show_selection, ".", help="Frames the selection."
         )
-        self.mute.setCheckable(True)
-        self.solo.setCheckable(True)
 
         float_over(
             view,
@@ -106,13 +98,15 @@ class GraphActions(QObject):
         document.solo_changed.connect(self._enable)
         self._enable()
 
-    def _command_in_view(self, text: str, run: Callable[[], object], *keys: str, **options: str) -> QAction:
+    def _command_in_view(
+        self, text: str, run: Callable[[], object], *keys: str, icon: str = "", help: str = ""
+    ) -> QAction:
         def show_and_run() -> None:
             commit_typing(self._view)
             self.view_wanted.emit()
             run()
 
-        return command(self, text, show_and_run, *keys, **options)
+        return command(self, text, show_and_run, *keys, icon=icon, help=help)
 
     def _nodes(self) -> list[sl.Node]:
         return list(map(self._document.graph.node, self._document.selected))

@@ -152,10 +152,8 @@ class ParamRow(QWidget):
         menu, subject = passing_menu(self.window()), self._subject
         for form in (Form.CONSTANT, Form.RANGE, Form.KEYS) if self.param.modes else ():
             if form is Form.CONSTANT or form.mode in self.param.modes:
-                action = command(menu, form.label, partial(self._convert, form))
-                menu.addAction(action)
-                action.setCheckable(True)
-                action.setChecked(self._built_for is not None and form is self._built_for[0])
+                is_current = self._built_for is not None and form is self._built_for[0]
+                menu.addAction(command(menu, form.label, partial(self._convert, form), checked=is_current))
         if Form.WIRE.mode in self.param.modes and isinstance(subject, NodesSubject):
             menu.addAction(Form.WIRE.label, partial(self._choose_source, subject))
             menu.addAction("Expose as a Parameter", partial(expose, subject, self.param, self._value()))

@@ -29,9 +29,9 @@ class Timeline(QFrame):
             self, "Step &Forward", partial(player.step, 1), "Right", icon="step-forward"
         )
         self.end_action = command(self, "Go to &End", lambda: player.go_to(player.span[1]), "End")
-        self.loop_action = command(self, "&Loop", self._set_repeats, "L", icon="repeat")
-        self.loop_action.setCheckable(True)
-        self.loop_action.setChecked(player.repeats)
+        self.loop_action = command(
+            self, "&Loop", self._set_repeats, "L", icon="repeat", checked=player.repeats
+        )
         self.play_action.setToolTip("Play or Pause (Space)")
         self.slower_action = command(self, "Sl&ower", partial(self._shift_speed, -1), "[")
         self.faster_action = command(self, "F&aster", partial(self._shift_speed, 1), "]")
@@ -45,8 +45,9 @@ class Timeline(QFrame):
         self.speed_menu = QMenu("&Speed", self)
         self._speeds = QActionGroup(self)
         for speed in SPEEDS:
-            action = self._speeds.addAction(command(self, f"{speed:g}×", partial(self._set_speed, speed)))
-            action.setCheckable(True)
+            self._speeds.addAction(
+                command(self, f"{speed:g}×", partial(self._set_speed, speed), checked=False)
+            )
         self.speed_menu.addActions(self._speeds.actions())
         self.speed_button = QToolButton(popupMode=QToolButton.ToolButtonPopupMode.InstantPopup)
         self.speed_button.setMenu(self.speed_menu)

@@ -47,11 +47,22 @@ def literal(text: str) -> str:
 
 
 def command(
-    owner: QObject, text: str, run: Callable[[], object], *shortcuts: Shortcut, icon: str = "", help: str = ""
+    owner: QObject,
+    text: str,
+    run: Callable[[], object],
+    *shortcuts: Shortcut,
+    icon: str = "",
+    help: str = "",
+    checked: bool | None = None,
 ) -> QAction:
-    """Once it is listed in menus.py, its keys work and it is in the palette and the page of shortcuts."""
+    """Once it is listed in menus.py, its keys work and it is in the palette and the page of shortcuts.
+
+    Giving `checked` makes it a switch.
+    """
     action = QAction(text, owner)
     action.setStatusTip(help)
+    action.setCheckable(checked is not None)
+    action.setChecked(bool(checked))
     keys = [QKeySequence(shortcut) for shortcut in shortcuts]
     action.setShortcuts(keys)
     if keys:
@@ -63,9 +74,11 @@ def command(
     return action
 
 
-def tool_button(action: QAction, size: int = 18) -> QToolButton:
+def tool_button(action: QAction, size: int = 18, *, with_text: bool = False) -> QToolButton:
     button = QToolButton()
     button.setDefaultAction(action)
+    if with_text:
+        button.setToolButtonStyle(Qt.ToolButtonStyle.ToolButtonTextBesideIcon)
     button.setIconSize(QSize(size, size))
     button.setMinimumSize(size + 6, size + 6)
     button.setFocusPolicy(Qt.FocusPolicy.NoFocus)

@@ -70,16 +70,11 @@ class Guides(QObject):
 
     def _tool_action(self, tool: str) -> QAction:
         text, key, icon, help = TOOLS[tool]
-        action = command(self, text, partial(self._take_tool, tool), key, icon=icon, help=help)
-        action.setCheckable(True)
-        action.setChecked(tool == self.tool)
-        return action
+        take = partial(self._take_tool, tool)
+        return command(self, text, take, key, icon=icon, help=help, checked=tool == self.tool)
 
     def _switch(self, text: str, key: str, icon: str, help: str, *, on: bool) -> QAction:
-        action = command(self, text, self._rethink, key, icon=icon, help=help)
-        action.setCheckable(True)
-        action.setChecked(on)
-        return action
+        return command(self, text, self._rethink, key, icon=icon, help=help, checked=on)
 
     def _take_tool(self, tool: str) -> None:
         self.tool = tool

@@ -50,8 +50,7 @@ class Navigator(QObject):
             self, "&Move the Camera Here", self._place_camera, "Ctrl+Alt+0",
             help="Makes rendered files use this view. It adds a Camera node if there is none.",
         )  # fmt: skip
-        self.orthographic_action = command(self, "&Orthographic", self._toggle_projection, "5")
-        self.orthographic_action.setCheckable(True)
+        self.orthographic_action = command(self, "&Orthographic", self._toggle_projection, "5", checked=False)
         self.axis_actions = [
             command(self, name, partial(self._look_along, name), key) for name, (_, key) in AXIS_VIEWS.items()
         ]

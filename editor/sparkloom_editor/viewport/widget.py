@@ -15,7 +15,7 @@ import sparkloom_sim as sl
 from sparkloom_editor.document import Document
 from sparkloom_editor.preview.player import Player
 from sparkloom_editor.preview.worker import Result
-from sparkloom_editor.ui.widgets import Card, command, float_over, label, row, tool_button
+from sparkloom_editor.ui.widgets import Card, command, float_over, label, row, tool_button, tool_card
 from sparkloom_editor.viewport.drops import Drops
 from sparkloom_editor.viewport.guides import Guides
 from sparkloom_editor.viewport.hurry import Hurry
@@ -97,15 +97,9 @@ class Viewport(QOpenGLWidget):
             help="Fits in everything that the particles do, over the whole timeline.",
         )
         self.scenery_action = command(
-            self,
-            "Sc&enery",
-            self._dress,
-            "H",
-            icon="image-filter-hdr",
+            self, "Sc&enery", self._dress, "H", icon="image-filter-hdr", checked=True,
             help="Backdrops and visible colliders.",
-        )
-        self.scenery_action.setCheckable(True)
-        self.scenery_action.setChecked(True)
+        )  # fmt: skip
         modes = QActionGroup(self)
         self._view_menu = QMenu("&Look From", self)
         self._view_menu.addActions(
@@ -126,7 +120,7 @@ class Viewport(QOpenGLWidget):
         self._view_button.setToolTip("Look From")
         self._view_button.setFocusPolicy(Qt.FocusPolicy.NoFocus)
         self._view_button.setFixedSize(64, 26)
-        tools = Card(row(*map(tool_button, [*guides.tool_actions, guides.snap_action]), margin=2, gap=0))
+        tools = tool_card(*guides.tool_actions, guides.snap_action)
         switches = (guides.grid_action, self.scenery_action, guides.show_action)
         buttons = map(tool_button, (*switches, self.navigator.home_action, self.frame_action))
         float_over(self, tools, Align.AlignBottom | Align.AlignLeft)
@@ -159,10 +153,7 @@ class Viewport(QOpenGLWidget):
 
     def _mode_action(self, mode: Mode) -> QAction:
         text, legend = MODES[mode]
-        action = command(self, text, partial(self._set_mode, mode), help=legend)
-        action.setCheckable(True)
-        action.setChecked(mode == self._mode)
-        return action
+        return command(self, text, partial(self._set_mode, mode), help=legend, checked=mode == self._mode)
 
     def _set_mode(self, mode: Mode) -> None:
         self._mode = mode

@@ -152,10 +152,10 @@ class ParticleTable(QWidget):
         self._player = player
         self.model = ParticleModel(document)
         self.grid = _Grid(document, player, self.model)
-        self.only_selected = command(self, "List &Only the Selected", self._sort, icon="filter-outline")
-        self.only_selected.setCheckable(True)
-        button = tool_button(self.only_selected, 14)
-        button.setToolButtonStyle(Qt.ToolButtonStyle.ToolButtonTextBesideIcon)
+        self.only_selected = command(
+            self, "List &Only the Selected", self._sort, icon="filter-outline", checked=False
+        )
+        button = tool_button(self.only_selected, 14, with_text=True)
         self.summary = label(tone="dim")
         self._question: ListParticles | None = None
         self._should_reveal = False
