@@ -3,8 +3,8 @@
 import os
 from pathlib import Path
 
-from PySide6.QtCore import QObject, Qt, Signal
-from PySide6.QtWidgets import QFileDialog, QMessageBox, QToolButton, QWidget
+from PySide6.QtCore import QObject, Signal
+from PySide6.QtWidgets import QWidget
 
 import sparkloom_sim as sl
 from sparkloom_editor import profile
@@ -12,20 +12,17 @@ from sparkloom_editor.document import Document
 from sparkloom_editor.edits import starter
 from sparkloom_editor.graph.layout import with_every_node_placed
 from sparkloom_editor.opening import Opened, read
-from sparkloom_editor.ui import theme
+from sparkloom_editor.ui.dialogs import Button, ask, choose_file, choose_new_file
 from sparkloom_editor.ui.widgets import commit_typing
 from sparkloom_sim.document import unpacking
 from sparkloom_sim.document.foreign import FOREIGN_SUFFIXES
 from sparkloom_sim.document.names import numbered
 
-Button = QMessageBox.StandardButton
 OPENED_SUFFIXES = (".json", unpacking.SUFFIX, *FOREIGN_SUFFIXES)
 SAVED_TYPES = "Sparkloom effects (*.json);;All files (*)"
 OPENED_TYPES = f"Effects, bundles, Particle Designer and Pixi (*{' *'.join(OPENED_SUFFIXES)});;All files (*)"
 UNTITLED = "untitled.json"
 MOST_WARNINGS = 4
-# Qt's own file dialog has black arrows, which vanish on a dark theme.
-DIALOG_ICONS = {"backButton": "arrow-left", "forwardButton": "arrow-right", "toParentButton": "arrow-up"}
 
 
 class Files(QObject):
@@ -75,7 +72,7 @@ class Files(QObject):
             self.adopt(starter(), None)
 
     def choose_and_open(self) -> None:
-        if path := self._choose("Open Effect", QFileDialog.AcceptMode.AcceptOpen):
+        if path := choose_file(self._window, "Open Effect", self._folder, OPENED_TYPES):
             self.open(path)
 
     def open(self, path: Path) -> None:
@@ -84,19 +81,19 @@ class Files(QObject):
             if self.may_discard():
                 self.show(read(path))  # answering may have saved over this very file
         except sl.EffectError as error:
-            self._ask("Cannot Open the Effect", str(error), Button.Ok)
+            ask(self._window, "Cannot Open the Effect", str(error), Button.Ok)
 
     def save(self) -> bool:
         return self._write(self.path) if self.path else self.save_as()
 
     def save_as(self) -> bool:
-        path = self._choose("Save Effect As", QFileDialog.AcceptMode.AcceptSave)
+        path = choose_new_file(self._window, "Save Effect As", self._folder / self.name, SAVED_TYPES, "json")
         if path and path.suffix.lower() != ".json":  # the dialog takes the ".2" of "fire v1.2" for a suffix
             path = path.with_name(f"{path.name}.json")
             question = f"{path.name} already exists. Replace it?"
             if (
                 path.exists()
-                and self._ask("Replace the File", question, Button.Yes | Button.No) != Button.Yes
+                and ask(self._window, "Replace the File", question, Button.Yes | Button.No) != Button.Yes
             ):
                 return False
         return path is not None and self._write(path)
@@ -107,7 +104,7 @@ class Files(QObject):
         if self._document.history.isClean():
             return True
         question = f"Save the changes to {self.name}?"
-        answer = self._ask("Unsaved Changes", question, Button.Save | Button.Discard | Button.Cancel)
+        answer = ask(self._window, "Unsaved Changes", question, Button.Save | Button.Discard | Button.Cancel)
         return self.save() if answer == Button.Save else answer == Button.Discard
 
     def _write(self, path: Path) -> bool:
@@ -117,7 +114,7 @@ class Files(QObject):
             if any(unpacking.cache() in Path(file).parents for file in self._document.effect.files):
                 self._document.edit("Use the Saved Files", lambda _: sl.load(path))  # and not the cache's
         except sl.EffectError as error:
-            self._ask("Cannot Save the Effect", str(error), Button.Ok)
+            ask(self._window, "Cannot Save the Effect", str(error), Button.Ok)
             return False
         self._document.history.setClean()
         self._belong_to(path, path.name)
@@ -130,26 +127,3 @@ class Files(QObject):
             self._folder = self.path.parent
             profile.remember_file(self.path)
         self.renamed.emit()
-
-    def _choose(self, title: str, mode: QFileDialog.AcceptMode) -> Path | None:
-        types = SAVED_TYPES if mode == QFileDialog.AcceptMode.AcceptSave else OPENED_TYPES
-        dialog = QFileDialog(self._window, title, str(self._folder), types)
-        dialog.setAcceptMode(mode)
-        for button in dialog.findChildren(QToolButton):
-            if button.objectName() in DIALOG_ICONS:
-                button.setIcon(theme.icon(DIALOG_ICONS[button.objectName()]))
-        if mode == QFileDialog.AcceptMode.AcceptSave:
-            dialog.setDefaultSuffix("json")
-            dialog.selectFile(self.name)
-        else:
-            dialog.setFileMode(QFileDialog.FileMode.ExistingFile)
-        chosen = Path(dialog.selectedFiles()[0]) if dialog.exec() else None
-        dialog.deleteLater()
-        return chosen
-
-    def _ask(self, title: str, text: str, buttons: QMessageBox.StandardButton) -> int:
-        box = QMessageBox(QMessageBox.Icon.Warning, title, text, buttons, self._window)
-        box.setTextFormat(Qt.TextFormat.PlainText)
-        answer = box.exec()
-        box.deleteLater()
-        return answer

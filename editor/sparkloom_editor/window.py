@@ -23,7 +23,7 @@ from sparkloom_editor.timeline.bar import Timeline
 from sparkloom_editor.timeline.panel import Tracks
 from sparkloom_editor.ui.drops import FileDrop
 from sparkloom_editor.ui.notices import Notices
-from sparkloom_editor.ui.widgets import Toast, column, label
+from sparkloom_editor.ui.widgets import Toast, column, label, title_literal
 from sparkloom_editor.viewport.widget import Viewport
 from sparkloom_editor.why.systems import Systems
 from sparkloom_editor.why.table import ParticleTable
@@ -105,7 +105,7 @@ class EditorWindow(QMainWindow):
         self.setContextMenuPolicy(Qt.ContextMenuPolicy.NoContextMenu)
 
     def _show_title(self) -> None:
-        name = self.files.name.replace("[*]", "[*][*]")  # Qt puts the mark of unsaved changes at a lone [*]
+        name = title_literal(self.files.name)
         self.setWindowTitle(f"{name}[*]{'' if self.files.path else ' (not saved)'} – Sparkloom")
         self.setWindowModified(not self.document.history.isClean())
 

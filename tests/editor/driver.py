@@ -5,10 +5,11 @@ from itertools import combinations
 from PySide6.QtCore import QMimeData, QPoint, QPointF, Qt, QTimer, QUrl
 from PySide6.QtGui import QDragEnterEvent, QDragMoveEvent, QDropEvent, QKeySequence
 from PySide6.QtTest import QTest
-from PySide6.QtWidgets import QApplication, QFileDialog, QMenu, QMessageBox
+from PySide6.QtWidgets import QApplication, QFileDialog, QMenu, QMessageBox, QToolButton
 
 import sparkloom_sim as sl
 from sparkloom_editor.graph.search import NodeSearch
+from sparkloom_editor.ui import theme
 from sparkloom_editor.ui.chooser import Chooser
 from sparkloom_editor.ui.prompt import Prompt
 
@@ -175,7 +176,7 @@ class User:
 
         Returns the texts of the message boxes.
         """
-        waiting, texts, seen, unexpected = list(answers), [], [], []
+        waiting, texts, seen, unexpected, arrows = list(answers), [], [], [], []
 
         def refuse(dialog):
             unexpected.append(dialog.windowTitle())
@@ -192,6 +193,8 @@ class User:
             else:
                 seen.append(dialog)
                 if isinstance(dialog, QFileDialog):
+                    arrow = dialog.findChild(QToolButton, "toParentButton").icon()
+                    arrows.append(arrow.pixmap(16).toImage())
                     self.press("Ctrl+A")
                     self.type(waiting.pop(0))
                     self.press("Return")
@@ -213,6 +216,7 @@ class User:
             give_up.stop()
         assert not waiting
         assert not unexpected
+        assert all(arrow == theme.icon("arrow-up").pixmap(16).toImage() for arrow in arrows)
         if self.window.isVisible():
             self.take_focus()
         return texts

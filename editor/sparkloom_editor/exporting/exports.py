@@ -3,8 +3,8 @@
 from functools import cached_property, partial
 from pathlib import Path
 
-from PySide6.QtCore import QObject, Qt, Signal
-from PySide6.QtWidgets import QMessageBox, QWidget
+from PySide6.QtCore import QObject, Signal
+from PySide6.QtWidgets import QWidget
 
 from sparkloom_editor.document import Document
 from sparkloom_editor.exporting.dialog import ExportDialog
@@ -15,11 +15,11 @@ from sparkloom_editor.exporting.run import Run, State
 from sparkloom_editor.exporting.status import SmallStatus
 from sparkloom_editor.files import Files
 from sparkloom_editor.preview.player import Player
+from sparkloom_editor.ui.dialogs import Button, ask
 from sparkloom_editor.ui.notices import Notices
-from sparkloom_editor.ui.widgets import command, commit_typing
+from sparkloom_editor.ui.widgets import command, commit_typing, title_literal
 
 TOPIC = "export"
-Button = QMessageBox.StandardButton
 
 
 class Exports(QObject):
@@ -89,12 +89,7 @@ class Exports(QObject):
         if not (self.run and self.is_busy):
             return True
         question = f"{self.run.request.path.name} is still being exported. Cancel that, and quit?"
-        box = QMessageBox(QMessageBox.Icon.Warning, "Quit", question, Button.Yes | Button.No, self._window)
-        box.setTextFormat(Qt.TextFormat.PlainText)
-        box.setDefaultButton(Button.No)
-        answer = box.exec()
-        box.deleteLater()
-        return answer == Button.Yes
+        return ask(self._window, "Quit", question, Button.Yes | Button.No, Button.No) == Button.Yes
 
     def close(self) -> None:
         if self._has_dialog:
@@ -110,7 +105,7 @@ class Exports(QObject):
             self._introduce()
 
     def _introduce(self) -> None:
-        self.dialog.setWindowTitle(f"Export {self._files.name.replace('[*]', '[*][*]')}")
+        self.dialog.setWindowTitle(f"Export {title_literal(self._files.name)}")
         self.dialog.turn_to(self._memory, self._files.path or Path.cwd() / self._files.name)
 
     def _return_to_window(self) -> None:

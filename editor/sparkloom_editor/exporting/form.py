@@ -10,7 +10,6 @@ from typing import Any
 from PySide6.QtCore import QSignalBlocker, Qt, Signal
 from PySide6.QtGui import QColor
 from PySide6.QtWidgets import (
-    QFileDialog,
     QHeaderView,
     QScrollArea,
     QSizePolicy,
@@ -25,6 +24,7 @@ from sparkloom_editor.exporting.request import SPAN, Request, with_defaults
 from sparkloom_editor.inspector.field import Dropdown, Entry
 from sparkloom_editor.inspector.panel import Page
 from sparkloom_editor.ui import theme
+from sparkloom_editor.ui.dialogs import choose_folder
 from sparkloom_editor.ui.widgets import ElidedLabel, column, command, commit_typing, label, row, tool_button
 from sparkloom_render import FORMATS
 from sparkloom_sim.params import Param
@@ -156,5 +156,5 @@ class Destination(QWidget):
 
     def _browse(self) -> None:
         commit_typing(self)
-        if folder := QFileDialog.getExistingDirectory(self, "Export To", str(self._path.parent)):
-            self.edited.emit(Path(folder, self._path.name))
+        if folder := choose_folder(self, "Export To", self._path.parent):
+            self.edited.emit(folder / self._path.name)

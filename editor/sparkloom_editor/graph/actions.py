@@ -6,7 +6,6 @@ from pathlib import Path
 
 from PySide6.QtCore import QObject, QPoint, Qt, Signal
 from PySide6.QtGui import QAction
-from PySide6.QtWidgets import QFileDialog
 
 import sparkloom_sim as sl
 from sparkloom_editor.document import Document
@@ -17,6 +16,7 @@ from sparkloom_editor.graph.trail import Trail
 from sparkloom_editor.graph.view import GraphView
 from sparkloom_editor.ui import clipboard
 from sparkloom_editor.ui.chooser import Chooser
+from sparkloom_editor.ui.dialogs import choose_file
 from sparkloom_editor.ui.drops import FileDrop
 from sparkloom_editor.ui.prompt import Prompt
 from sparkloom_editor.ui.widgets import command, commit_typing, float_over, passing_menu, tool_card
@@ -196,12 +196,9 @@ class GraphActions(QObject):
                 self._view.adder.search_from(socket, point)
 
     def _choose_effect(self) -> None:
-        point, folder = self._point(), str(self._document.effect.folder)
-        path, _ = QFileDialog.getOpenFileName(
-            self._view, "Place Effect", folder, "Sparkloom effects (*.json)"
-        )
-        if path:
-            self._place_effect(Path(path), point)
+        point, folder = self._point(), self._document.effect.folder
+        if path := choose_file(self._view.window(), "Place Effect", folder, "Sparkloom effects (*.json)"):
+            self._place_effect(path, point)
 
     def _place_effect(self, path: Path, point: QPoint) -> None:
         self._view.adder.add(self._view.adder.centred_on(point), catalogue()["effect"], file=path)

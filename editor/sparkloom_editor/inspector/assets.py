@@ -6,12 +6,13 @@ from pathlib import Path
 
 from PySide6.QtCore import QTimer
 from PySide6.QtGui import QImage, QPaintEvent
-from PySide6.QtWidgets import QFileDialog, QWidget
+from PySide6.QtWidgets import QWidget
 
 import sparkloom_sim as sl
 from sparkloom_editor.inspector.field import TextField
 from sparkloom_editor.inspector.thumbnails import SIDE, mesh_thumbnail, texture_thumbnail
 from sparkloom_editor.ui import theme
+from sparkloom_editor.ui.dialogs import choose_file
 from sparkloom_editor.ui.drops import FileDrop
 from sparkloom_editor.ui.painting import DARK_CHEQUER
 from sparkloom_editor.ui.spelling import words
@@ -67,13 +68,8 @@ class Thumbnail(QWidget):
                 painter.setRenderHint(painter.RenderHint.SmoothPixmapTransform)
                 painter.drawImage(self.rect().adjusted(3, 3, -3, -3), picture)
             else:
-                name = (
-                    "file-alert-outline"
-                    if self.is_unreadable
-                    else "dots-horizontal"
-                    if self._job
-                    else "file-outline"
-                )
+                waiting = "dots-horizontal" if self._job else "file-outline"
+                name = "file-alert-outline" if self.is_unreadable else waiting
                 theme.icon(name, theme.DIM).paint(painter, self.rect().adjusted(16, 16, -16, -16))
 
 
@@ -113,7 +109,6 @@ class AssetField(TextField):
 
     def _browse(self) -> None:
         patterns = " ".join(f"*{suffix}" for suffix in self._param.suffixes)
-        folder = str(Path(self.entry.text()).parent)
-        path, _ = QFileDialog.getOpenFileName(self, "Choose a File", folder, f"Files ({patterns})")
-        if path:
-            self._propose(path)
+        folder = Path(self.entry.text()).parent
+        if path := choose_file(self.window(), "Choose a File", folder, f"Files ({patterns})"):
+            self._propose(str(path))

@@ -46,6 +46,11 @@ def literal(text: str) -> str:
     return text.replace("&", "&&")
 
 
+def title_literal(text: str) -> str:
+    """The text of a window's title, where [*] would stand for the mark of unsaved changes."""
+    return text.replace("[*]", "[*][*]")
+
+
 def command(
     owner: QObject,
     text: str,
