@@ -11,6 +11,7 @@ import sparkloom_sim as sl
 from sparkloom_editor import profile
 from sparkloom_editor.files import Files
 from sparkloom_editor.ui import theme
+from sparkloom_editor.ui.painting import draw_elided
 from sparkloom_editor.ui.spelling import words
 from sparkloom_editor.ui.widgets import column, discard, label, literal, row, smooth_painter, tooltip
 
@@ -51,11 +52,8 @@ class Tile(QAbstractButton):
             painter.strokePath(edge, QPen(colour, 2 if self.is_open else 1))
             painter.setPen(theme.TEXT)
             painter.setFont(theme.font(12, bold=self.is_open))
-            name = painter.fontMetrics().elidedText(
-                self.text(), Qt.TextElideMode.ElideRight, self.width() - 4
-            )
             caption = QRectF(2, box.bottom(), self.width() - 4, CAPTION_HEIGHT)
-            painter.drawText(caption, Qt.AlignmentFlag.AlignVCenter, name)
+            draw_elided(painter, caption, self.text(), Qt.AlignmentFlag.AlignLeft)
 
 
 class Gallery(QScrollArea):

@@ -52,11 +52,6 @@ def reversed_keys(keys: Sequence[Key], end: float) -> tuple[Key, ...]:
         if ease == "step":  # the jump comes first now
             flipped += [Key(time, key.value), Key(time, earlier.value, ease)]
         else:
-            flipped.append(
-                Key(
-                    time,
-                    key.value,
-                    opposites.get(ease, ease) if isinstance(ease, str) else (ease[1], ease[0]),
-                )
-            )
+            opposite = opposites.get(ease, ease) if isinstance(ease, str) else (ease[1], ease[0])
+            flipped.append(Key(time, key.value, opposite))
     return tuple(flipped)

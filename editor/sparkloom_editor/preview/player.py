@@ -14,9 +14,7 @@ from sparkloom_render import Pick
 
 TICK_MS = 16
 FILE_CHECK_MS = 400  # a watcher would miss files that do not exist yet, or that are saved by replacing them
-LONGEST_STRIDE = (
-    0.1  # seconds; an effect too heavy for real time slows down instead of falling ever further behind
-)
+LONGEST_STRIDE = 0.1  # seconds, so that a heavy effect slows down instead of falling ever further behind
 
 
 class Player(QObject):

@@ -19,7 +19,6 @@ ANCHORS = ("position", "goal")  # the first that a node has is its place
 POINTERS = ("normal", "axis", "direction")  # vectors that turn a node which has no `rotation`
 VECTORS, NUMBERS = {"position", "rotation", "scale", *POINTERS}, {"scale", "spread", "fov"}
 AIM_LENGTH = 0.6  # metres
-PLANE_WIDTH = 4
 
 
 def is_spatial(param: Param[Any]) -> bool:
@@ -113,7 +112,7 @@ class Figure:
         elif "span" in of:
             local = np.array([[np.zeros(3), of["span"]]])
         elif "normal" in of:
-            local = outlines.plane(PLANE_WIDTH)
+            local = outlines.plane()
         elif "reach" in of and "spread" in of:
             local = outlines.cone(of["spread"], of["reach"])
         elif "axis" in of:

@@ -22,6 +22,7 @@ SNAP_PIXELS, SNAP_DEGREES, SNAP_FACTOR = 16, 15, 0.1
 WORLD = np.eye(3)
 # The axis that each size runs along, and the share of it that lies between the centre and its handle.
 SIZES = {"radius": (0, 1), "width": (0, 0.5), "height": (1, 0.5), "reach": (1, 1), "thickness": (0, 0.5)}
+SPANS = ("extent", "span", "corner_a", "corner_b", "corner_c")  # sizes that are vectors
 
 
 class Outcome(NamedTuple):
@@ -155,26 +156,15 @@ def _scaled(figure: Figure, factors: Floats) -> dict[tuple[Figure, str], Any]:
     """A node without a `scale` has its sizes multiplied. Round ones follow both X and Z."""
     across = factors[0] if factors[0] != 1 else factors[2]
     upright = factors[1] if "height" not in figure.values and across == 1 else across
-    names = (
-        ["scale"]
-        if "scale" in figure.values
-        else [*SIZES, "extent", "span", "corner_a", "corner_b", "corner_c"]
-    )
-    return {
-        (figure, name): np.round(
-            figure.values[name]
-            * (
-                factors
-                if isinstance(figure.params[name], Vector)
-                else factors[1]
-                if name == "height"
-                else upright
-            ),
-            6,
-        )
-        for name in names
-        if figure.can_set(name)
-    }
+    names = ["scale"] if "scale" in figure.values else [*SIZES, *SPANS]
+
+    def factor(name: str) -> Any:
+        if isinstance(figure.params[name], Vector):
+            return factors
+        return factors[1] if name == "height" else upright
+
+    settable = filter(figure.can_set, names)
+    return {(figure, name): np.round(figure.values[name] * factor(name), 6) for name in settable}
 
 
 def _scale_gizmo(figures: Sequence[Figure], lens: Lens) -> Iterator[Handle]:

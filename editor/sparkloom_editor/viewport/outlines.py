@@ -15,6 +15,7 @@ UP = np.array([0.0, 1.0, 0.0])
 MOST_WIRED_TRIANGLES = 200
 MOST_SEGMENTS = 1500
 SLICES = 5
+PLANE_WIDTH = 4  # metres of an endless plane
 
 _TURNS = np.linspace(0, 2 * np.pi, 41)
 CIRCLE = np.column_stack([np.cos(_TURNS), 0 * _TURNS, np.sin(_TURNS)])
@@ -58,9 +59,9 @@ def _rectangle(size: Floats) -> Floats:
     return np.asarray(_CUBE[(_CUBE[:, :, 1] > 0).all(axis=1)] * size * (1, 0, 1))
 
 
-def plane(width: float) -> Floats:
+def plane() -> Floats:
     """A patch of it, with its normal."""
-    return np.concatenate([_rectangle(np.full(3, width)), [[0 * UP, UP * width / 8]]])
+    return np.concatenate([_rectangle(np.full(3, PLANE_WIDTH)), [[0 * UP, UP * PLANE_WIDTH / 8]]])
 
 
 def frustum(fov: float, length: float) -> Floats:
@@ -77,7 +78,7 @@ SHAPES: Mapping[str, Callable[[Mapping[str, Any]], Floats]] = {
     "line": lambda of: np.array([[(-0.5, 0, 0), (0.5, 0, 0)]]) * of["width"],
     "triangle": lambda of: polyline(np.array([of[f"corner_{letter}"] for letter in "abca"])),
     "rectangle": lambda of: _rectangle(of["extent"]),
-    "plane": lambda of: _rectangle(of["extent"]) if "extent" in of else plane(4),
+    "plane": lambda of: _rectangle(of["extent"]) if "extent" in of else plane(),
     "grid": lambda of: _rectangle(np.array([of["width"], 0, of["height"]]))[..., [0, 2, 1]],
     "disc": lambda of: circle(of["radius"]),
     "ring": lambda of: np.concatenate(

@@ -36,13 +36,15 @@ class ParticleModel(QAbstractTableModel):
     def display(self, listing: Listing | None) -> None:
         """Without a reset, which would lose the scroll position."""
         old, new = self._length, len(listing.order) if listing else 0
-        if new != old:
-            self.beginInsertRows(ROOT, old, new - 1) if new > old else self.beginRemoveRows(
-                ROOT, new, old - 1
-            )
+        if new > old:
+            self.beginInsertRows(ROOT, old, new - 1)
+        elif new < old:
+            self.beginRemoveRows(ROOT, new, old - 1)
         self.listing, self._length, self._spelled = listing, new, {}
-        if new != old:
-            self.endInsertRows() if new > old else self.endRemoveRows()
+        if new > old:
+            self.endInsertRows()
+        elif new < old:
+            self.endRemoveRows()
 
     def rowCount(self, parent: Index = ROOT) -> int:
         return self._length
