@@ -1,4 +1,4 @@
-"""Reading and setting a parameter at one moment, whichever form it has."""
+"""Values over time: reading and setting a parameter at one moment, whichever form it has, and its keys."""
 
 import bisect
 from collections.abc import Sequence
@@ -85,3 +85,23 @@ def set_at(param: Varying[Any], value: Any, time: float, channels: NDArray[np.fl
         shift = channels - channels_at(value, time)
         return sl.Range(*(constant(param, shift + channels_of(end)) for end in (value.low, value.high)))
     return constant(param, channels)
+
+
+def slopes_of(key: sl.Key) -> tuple[float, float]:
+    """On leaving the key and on arriving at the next, where a straight line's slope is 1."""
+    linear, square, cube = ease_weights(key.ease)
+    return linear, linear + 2 * square + 3 * cube
+
+
+def reversed_keys(keys: Sequence[sl.Key], end: float) -> tuple[sl.Key, ...]:
+    """The same shape, played backwards between 0 and `end`."""
+    opposites: dict[object, str] = {"ease_in": "ease_out", "ease_out": "ease_in"}
+    flipped = []
+    for key, earlier in zip(keys[::-1], [*keys[-2::-1], sl.Key(0, None)], strict=True):
+        time, ease = round(end - key.time, 9), earlier.ease
+        if ease == "step":  # the jump comes first now
+            flipped += [sl.Key(time, key.value), sl.Key(time, earlier.value, ease)]
+        else:
+            opposite = opposites.get(ease, ease) if isinstance(ease, str) else (ease[1], ease[0])
+            flipped.append(sl.Key(time, key.value, opposite))
+    return tuple(flipped)

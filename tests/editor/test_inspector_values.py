@@ -7,9 +7,9 @@ from PIL import Image
 from PySide6.QtCore import QLocale, QPoint, QPointF
 
 from editor.driver import chain, small_fountain
-from sparkloom_editor.animation import sample
+from sparkloom_editor.animation import reversed_keys, sample
 from sparkloom_editor.inspector.arithmetic import typed_number
-from sparkloom_editor.inspector.presets import CURVES, GRADIENTS, reversed_keys
+from sparkloom_editor.inspector.presets import CURVES, GRADIENTS
 from sparkloom_editor.inspector.row_label import ARROW
 from sparkloom_editor.inspector.thumbnails import mesh_thumbnail, texture_thumbnail
 from sparkloom_sim.nodes import catalogue

@@ -6,11 +6,11 @@ from typing import Any
 from PySide6.QtCore import QPoint, QRectF, Qt
 from PySide6.QtGui import QIcon, QPainter, QPixmap
 
+from sparkloom_editor.animation import reversed_keys, slopes_of
 from sparkloom_editor.inspector.compound import TupleField
 from sparkloom_editor.inspector.field import ChoiceField, Field
 from sparkloom_editor.inspector.key_canvas import KeyCanvas
 from sparkloom_editor.inspector.numbers import NumberField, Scale
-from sparkloom_editor.inspector.presets import reversed_keys, slopes_of
 from sparkloom_editor.ui import theme
 from sparkloom_editor.ui.painting import paint_miniature
 from sparkloom_editor.ui.widgets import column, command, passing_menu, row, tooltip

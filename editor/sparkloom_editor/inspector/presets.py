@@ -1,8 +1,6 @@
 """Curves and gradients to start from. They run from 0 to 1."""
 
-from collections.abc import Sequence
-
-from sparkloom_sim.params import Key, ease_weights
+from sparkloom_sim.params import Key
 
 
 def _stops(*colours: str) -> tuple[Key, ...]:
@@ -35,23 +33,3 @@ GRADIENTS = {
     "Poison": _stops("#f4ffb8ff", "#79e036dd", "#14602a00"),
     "Rainbow": _stops("#ff4040ff", "#ffd23cff", "#4fe05aff", "#38c8f0ff", "#5560ffff", "#d04ff0ff"),
 }
-
-
-def slopes_of(key: Key) -> tuple[float, float]:
-    """On leaving the key and on arriving at the next, where a straight line's slope is 1."""
-    linear, square, cube = ease_weights(key.ease)
-    return linear, linear + 2 * square + 3 * cube
-
-
-def reversed_keys(keys: Sequence[Key], end: float) -> tuple[Key, ...]:
-    """The same shape, played backwards between 0 and `end`."""
-    opposites: dict[object, str] = {"ease_in": "ease_out", "ease_out": "ease_in"}
-    flipped = []
-    for key, earlier in zip(keys[::-1], [*keys[-2::-1], Key(0, None)], strict=True):
-        time, ease = round(end - key.time, 9), earlier.ease
-        if ease == "step":  # the jump comes first now
-            flipped += [Key(time, key.value), Key(time, earlier.value, ease)]
-        else:
-            opposite = opposites.get(ease, ease) if isinstance(ease, str) else (ease[1], ease[0])
-            flipped.append(Key(time, key.value, opposite))
-    return tuple(flipped)

@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 from PySide6.QtCore import QLineF, QPointF
 
-from sparkloom_editor.inspector.presets import slopes_of
+from sparkloom_editor.animation import slopes_of
 from sparkloom_sim.params import Key
 
 LENGTH = 38
