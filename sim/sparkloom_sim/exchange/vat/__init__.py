@@ -1,5 +1,6 @@
 """Vertex-animation textures, with their mesh, a description, and a Godot 4 scene that plays them."""
 
+import io
 import json
 from collections.abc import Iterator
 from pathlib import Path
@@ -88,10 +89,9 @@ class Vat(Format):
 
         self.job.check_interrupt()
         header = {"compression": OpenEXR.ZIP_COMPRESSION, "type": OpenEXR.scanlineimage}
-        try:
-            OpenEXR.File(header, {"RGBA": pixels}).write(str(_draft_for_import(files, path, settings)))
-        except RuntimeError as error:
-            raise ExportError(f"{path}: cannot be written: {error}") from None
+        encoded = io.BytesIO()  # given a file, the encoder may miss that the disk is full
+        OpenEXR.File(header, {"RGBA": pixels}).write(encoded)
+        _draft_for_import(files, path, settings).write_bytes(encoded.getbuffer())
 
     def _beside(self, ending: str) -> Path:
         """With `_vat`, it cannot replace the effect's own file or mesh."""
