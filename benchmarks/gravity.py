@@ -56,7 +56,10 @@ def step(type: str, count: int) -> float:
     """Milliseconds for a whole frame, at a density that does not depend on the count."""
     side = count**0.5
     source, params = {
-        "mutual_gravity": ({"shape": "sphere", "radius": 2, "mass": 1 / count, "speed": 0.5}, {}),
+        "mutual_gravity": (
+            {"shape": "sphere", "radius": 2, "mass": 1 / count, "speed": 0.5},
+            {"strength": 1},
+        ),
         "flock": ({"shape": "sphere", "radius": 0.3 * count ** (1 / 3)}, {}),
         "crowd": (
             {"shape": "rectangle", "extent": [side, 1, side], "size": 0.5, "speed": 0},

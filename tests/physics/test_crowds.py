@@ -111,7 +111,7 @@ OBSTACLES = {
 }
 
 
-@pytest.mark.parametrize(("obstacle", "fps"), [("pillar", 240), ("wall", 60), ("mesh", 30)])
+@pytest.mark.parametrize(("obstacle", "fps"), [("pillar", 60), ("wall", 30), ("mesh", 30)])
 def test_they_go_round_a_collider(obstacle, fps, tmp_path):
     params, distance = OBSTACLES.get(obstacle, OBSTACLES["wall"])
     collider = node("shape_collider", **params)

@@ -103,7 +103,7 @@ def test_the_tree_is_within_a_hundredth_of_the_direct_sum(kind, count, softening
 @pytest.mark.parametrize("count", [MOST_DIRECT, 4 * MOST_DIRECT])
 def test_a_cloud_starts_to_fall_as_the_direct_sum_says(count, fps):
     cloud = one(burst=count, shape="blob", radius=1, mass=1 / count)
-    run, chosen = Run([cloud, node("mutual_gravity")], fps=fps), np.arange(0, count, count // 100)
+    run, chosen = Run([cloud, node("mutual_gravity", strength=1)], fps=fps), np.arange(0, count, count // 100)
     expected = exact(run.at(0).position.T, 1 / count, 0.05, chosen)
     assert rms_error(run.at(1 / 30).velocity[chosen].T * 30, expected) < 0.01
 

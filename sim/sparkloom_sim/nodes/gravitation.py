@@ -13,7 +13,9 @@ class MutualGravity(Interaction):
     type = "mutual_gravity"
     synonyms = ("n-body", "galaxy", "orbit", "attract", "newton")
 
-    strength = Number(1, "The constant of gravitation, G.", unit="m³/kg/s²", slider=(0, 10), modes=OVER_TIME)
+    strength = Number(
+        0.02, "The constant of gravitation, G.", unit="m³/kg/s²", slider=(0, 1), modes=OVER_TIME
+    )
     softening = Number(
         0.05,
         "Within about this distance, the pull fades away.",
