@@ -44,6 +44,21 @@ def test_the_export_examples_run(tmp_path, monkeypatch):
     assert len(list(tmp_path.glob("clouds/*.ply"))) == 5
 
 
+@pytest.mark.parametrize(
+    "page",
+    [
+        "../README.md",
+        "pictures.md",
+        *sorted(f"interactions/{p.name}" for p in ROOT.glob("docs/interactions/*")),
+    ],
+)
+def test_the_other_examples_run(page, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    assert (found := examples(page, "python"))
+    for example in found:
+        exec(example, {})
+
+
 def test_the_example_file_plays_without_problems():
     simulation = sl.Simulation(sl.from_dict(json.loads(examples("file-format.md", "json")[0])))
     assert simulation.diagnostics == ()
@@ -56,7 +71,7 @@ def test_every_expression_function_is_listed():
 
 
 @pytest.mark.parametrize(
-    "page", [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))], ids=lambda page: page.name
+    "page", [ROOT / "README.md", *sorted(ROOT.glob("docs/**/*.md"))], ids=lambda page: page.name
 )
 def test_links_lead_somewhere(page):
     targets = re.findall(r"\]\((?!https?:)([^)#]+)", page.read_text(encoding="utf-8"))
