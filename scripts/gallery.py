@@ -28,6 +28,7 @@ BEST_MOMENTS = {
     "hourglass": 2.7,
     "hair": 2.2,
     "planet_fire": 4.3,
+    "ragdoll": 1,
     "sparks": 2,
 }
 ON_THE_SHEET = ("campfire", "explosion", "portal", "waterfall", "sparks", "planet_fire", "cloud", "firework")
