@@ -156,6 +156,13 @@ def test_any_pixel_is_composited_as_the_effect_blends(alpha, blending):
     assert decoded(found / 255) == pytest.approx(light.clip(0, 1), abs=0.005)
 
 
+def test_an_effect_that_blends_in_srgb_is_previewed_so(user):
+    effect = card("#00000080").with_node("film", "picture", blending="srgb")
+    small(user, effect, "image", alpha="Straight")
+    shown = user.previewed().slides[0].over((255, 255), (32, 32))
+    assert shown.pixelColor(16, 16).red() == 127  # in linear light it would be 187
+
+
 def test_a_long_preview_stops_at_its_memory_and_says_so(user, monkeypatch):
     monkeypatch.setattr(reel, "MOST_BYTES", 2.5 * 32 * 32 * 4)
     dialog = small(user, card(), "gif")

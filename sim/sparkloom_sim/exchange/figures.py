@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from sparkloom_sim.exchange.rowwise import rowwise
+from sparkloom_sim.exchange.rowwise import Gathered, rowwise
 from sparkloom_sim.expr.maths import cos_turns, exp, fraction, log, sign, sin_turns
 from sparkloom_sim.expr.trace import ONE, ZERO, Expr, choose, maximum, sqrt
 from sparkloom_sim.expr.vectors import Vec3, mix, select
@@ -123,20 +123,19 @@ def trail_strips(layer: Layer) -> Strips:
     """Head first. Corners lie evenly in time on a cubic through the remembered places. See strips.glsl."""
     particles, params, count = layer.particles, layer.params, len(layer.particles)
     history = [particles.attribute(f"drawn.history.{index}") for index in range(params["points"] + 2)]
-    places = np.stack([each.T for each in (particles.position, *history)], axis=1).reshape(3, -1)
+    padded = (particles.position, particles.position, *history, history[-1], history[-1])
+    places = np.stack([each.T for each in padded], axis=1).reshape(3, -1)
     along = np.linspace(0, 1, params["points"] * 3 // 2 + 1, dtype=np.float32)
     age, ticks = particles.age[:, None], particles.attribute("drawn.ticks")[:, None]
     since = (age / params["interval"] - ticks).clip(0, 1)  # times are in intervals
     back = along * (np.minimum(params["length"], age) / params["interval"]) - since
     place = np.floor(back)
     place[:, 0] = -1  # the particle itself; 0 is the newest place that it remembers
-    rows, index = np.arange(count)[:, None], place.astype(np.intp)
-    nearby = [
-        places.take(((index + step).clip(0, len(history)) * count + rows).ravel(), axis=1)
-        for step in range(4)
-    ]
+    rows = np.arange(count)
+    newest = ((place.astype(np.intp) + 1) * count + rows[:, None]).ravel()
+    nearby = [Gathered(axis[step * count :], newest) for step in range(4) for axis in places]
     timing = place.ravel(), back.ravel(), since.repeat(len(along)), ticks.repeat(len(along))
-    corners = rowwise(_on_trail, *timing, params["interval"], *(axis for each in nearby for axis in each))
+    corners = rowwise(_on_trail, *timing, params["interval"], *nearby)
     corners[:: len(along), 3:] = particles.velocity
     width, colour = ramps(layer, along)
     return Strips(

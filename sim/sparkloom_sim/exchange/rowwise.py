@@ -3,7 +3,7 @@
 import threading
 from collections.abc import Callable, Sequence
 from functools import cache, lru_cache
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -16,17 +16,32 @@ Maths = Callable[..., Sequence[Expr]]
 ROWS_AT_ONCE = 8192  # which stay in the processor's cache
 
 
-def rowwise(maths: Maths, *columns: NDArray[Any] | float) -> NDArray[np.float32]:
-    """A row of what `maths` returns, for each row of the columns. The first column is an array."""
+class Gathered(NamedTuple):
+    """The column `values[rows]`, which is never made whole."""
+
+    values: NDArray[np.float32]
+    rows: NDArray[np.intp]
+
+
+def rowwise(
+    maths: Maths, leading: NDArray[Any], *others: NDArray[Any] | Gathered | float
+) -> NDArray[np.float32]:
+    """A row of what `maths` returns, for each row of the columns."""
+    columns = leading, *others
     run, width = _loaded(maths, len(columns))
-    results = np.empty((width, np.size(columns[0])), np.float32).T  # columns lie whole, as in a frame
+    results = np.empty((width, len(leading)), np.float32).T  # columns lie whole, as in a frame
     source, target = _room(threading.get_ident(), len(columns), width)
     given, made = source.words.view(np.float32), target.words.view(np.float32)
     for first in range(0, len(results), ROWS_AT_ONCE):
         rows = results[first : first + ROWS_AT_ONCE]
         count = len(rows)
         for place, values in zip(given, columns, strict=True):
-            place[:count] = values[first : first + count] if isinstance(values, np.ndarray) else values
+            if isinstance(values, Gathered):
+                values.values.take(values.rows[first : first + count], out=place[:count], mode="clip")
+            elif isinstance(values, np.ndarray):
+                place[:count] = values[first : first + count]
+            elif not first:
+                place[:count] = values
         run(source, 0, target, 0, count, 0, 0.0)
         rows.T[:] = made[:, :count]
     return results

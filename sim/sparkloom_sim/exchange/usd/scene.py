@@ -6,6 +6,7 @@ from collections.abc import Iterable
 from pathlib import Path
 from typing import Any
 
+import numpy as np
 from pxr import Gf, Sdf, Usd, UsdGeom
 
 from sparkloom_sim.document import Effect
@@ -22,6 +23,8 @@ FILM_HEIGHT, ASPECT = 0.2025, 16 / 9  # USD measures a lens in tenths of a metre
 def write_scene(
     effect: Effect, path: Path, numbers: range, frames: Iterable[Frame], for_blender: bool
 ) -> None:
+    # Once it has freed a block this large, glibc keeps the pages that a save frees, for the next frames.
+    np.empty(MOST_UNSAVED * 3 // 2, np.uint8)
     file = Sdf.Layer.CreateNew(str(path))
     stage = Usd.Stage.Open(file)
     UsdGeom.SetStageMetersPerUnit(stage, 1)
