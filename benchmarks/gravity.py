@@ -89,7 +89,10 @@ def main() -> bool:
 
     odd = max(found[kind][1][0] for kind in ("far-flung", "coincident")) / found["uniform"][1][0]
     limits = [
-        ("10x the bodies in 13x the time", max(large[0] / small[0] for small, large in found.values()), 13),
+        *(
+            (f"10x the bodies in 13x the time, {kind}", large[0] / small[0], 13)
+            for kind, (small, large) in found.items()
+        ),
         ("10x the bodies in 11x the memory", max(large[1] / small[1] for small, large in found.values()), 11),
         ("far-flung or coincident bodies within 1.5x the time", odd, 1.5),
         ("RMS error within 1%", max(figures[2] for pair in found.values() for figures in pair), 1),

@@ -41,7 +41,6 @@ _BRANCH = 2048  # the most bodies that one walk serves. Threads share out whole 
 _BATCH = 1024  # of points that are summed at once
 
 _TOLERANCE = np.float32(1.3e-3)  # the error of one cell, as a share of all the pull
-_WIDEST = np.float32(0.85**2)  # two cells' radii over their distance, squared
 _SOURCE_ERROR = np.float32(0.08)  # the share of the error that remains when a cell acts on each body in turn
 _LOPSIDED = np.float32(2)  # a cell errs as much on a tiny one as on one of its own size
 _ZERO = np.float32(0)
@@ -78,9 +77,10 @@ def _all_pull(cells: Cells, cell: int, blur: Real) -> Real:
 
 
 @inline
-def _is_within_tolerance(width: Any, share: Any) -> Any:
-    """Bits of lanes. Error grows with the cube of radius over distance, whose square is `width`."""
-    return bits_below(width, _WIDEST) & bits_below(width * width * width * share * share, 1)
+def _is_far_enough(reach: Any, erring: Any, area: Any, weight: Any) -> Any:
+    """Bits of lanes. A series converges beyond `reach`, and errs as (`erring` / distance) cubed."""
+    width, share = erring * erring * area, weight * area
+    return bits_below(reach * reach * area, 1) & bits_below(width * width * width * share * share, 1)
 
 
 @inline
@@ -100,10 +100,9 @@ def _sort_out(cells: Cells, cell: int, lists: Ints, queued: int, blur: Real) -> 
             weight = gather(cells.moments, lists, at)[0] * strictness
             dx, dy, dz = u - x, v - y, w - z
             area = 1 / (dx * dx + dy * dy + dz * dz + blur)
-            width, share = larger(radius + own_radius, radius * _LOPSIDED), weight * area
-            width = width * width * area
+            both = radius + own_radius
             left = (1 << min(queued - at, WIDTH)) - 1
-            bits = left & _is_within_tolerance(width, share)
+            bits = left & _is_far_enough(both, larger(both, radius * _LOPSIDED), area, weight)
             far, left = append_lanes(lists, far, bits, at), left & ~bits
             opens = bits_below(gather(cells.products, lists, at)[3], 1)
             if is_leaf:
@@ -112,8 +111,8 @@ def _sort_out(cells: Cells, cell: int, lists: Ints, queued: int, blur: Real) -> 
                 dz = larger(larger(box[0, 2] - w, w - box[1, 2]), 0)
                 area = 1 / (dx * dx + dy * dy + dz * dz + blur)
                 # Most bodies of a wide leaf are further off than its box.
-                width = larger(radius, radius * _LOPSIDED - (own_radius + own_radius))
-                bits = left & _is_within_tolerance(width * width * area, weight * area * _SOURCE_ERROR)
+                erring = larger(radius, radius * _LOPSIDED - (own_radius + own_radius))
+                bits = left & _is_far_enough(radius, erring, area, weight * _SOURCE_ERROR)
                 near, left = append_lanes(lists, near, bits, at), left & ~bits
             else:
                 opens &= bits_below(own_radius, radius)
