@@ -55,7 +55,7 @@ packed.advance:
   %place.next = add i64 %place, {lanes}
   br label %packed.test
 }}
-attributes #0 = {{ "min-legal-vector-width"="512" "probe-stack"="inline-asm" }}
+attributes #0 = {{ "min-legal-vector-width"="512" }}
 """
 
 
