@@ -54,7 +54,8 @@ def test_the_export_examples_run(tmp_path, monkeypatch):
 )
 def test_the_other_examples_run(page, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
-    assert (found := examples(page, "python"))
+    found = examples(page, "python")
+    assert found
     for example in found:
         exec(example, {})
 
