@@ -34,6 +34,9 @@ class Drawn:
         for node, inner in pipeline.placed.items():
             self._add(inner, f"{prefix}{node}/")
 
+    def undrawn_lost(self) -> Iterator[Diagnostic]:
+        return (loss(node, "nothing draws it, so it is left out.") for node in self.undrawn)
+
     def surroundings_lost(self) -> Iterator[Diagnostic]:
         """For a format that carries particles into someone else's scene."""
         for node, type, params in self.props:

@@ -30,7 +30,7 @@ class Usd(Sequence):
                 if message := WRITERS[type].lost(params) if type in WRITERS else "it is left out.":
                     yield loss(node, message)
             if drawn.renderers:
-                yield from (loss(node, "nothing draws it, so it is left out.") for node in drawn.undrawn)
+                yield from drawn.undrawn_lost()
             yield from drawn.surroundings_lost()
 
         return list(found(Drawn(self.job.simulation)))

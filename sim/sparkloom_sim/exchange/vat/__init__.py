@@ -37,7 +37,7 @@ class Vat(Format):
                     yield loss(node, "it is left out: only sprites, points, streaks and meshes are baked.")
                 elif lacking := playback.lacking(params):
                     yield loss(node, f"plays without its {listed(lacking)}.")
-            yield from (loss(node, "nothing draws it, so it is left out.") for node in drawn.undrawn)
+            yield from drawn.undrawn_lost()
             yield from drawn.surroundings_lost()
 
         return list(found(Drawn(self.job.simulation)))
