@@ -132,7 +132,7 @@ def trail_strips(layer: Layer) -> Strips:
     place = np.floor(back)
     place[:, 0] = -1  # the particle itself; 0 is the newest place that it remembers
     rows = np.arange(count)
-    newest = ((place.astype(np.intp) + 1) * count + rows[:, None]).ravel()
+    newest = (place.astype(np.intp) * count + (rows + count)[:, None]).ravel()
     nearby = [Gathered(axis[step * count :], newest) for step in range(4) for axis in places]
     timing = place.ravel(), back.ravel(), since.repeat(len(along)), ticks.repeat(len(along))
     corners = rowwise(_on_trail, *timing, params["interval"], *nearby)
@@ -154,13 +154,18 @@ def _on_trail(place: Expr, back: Expr, since: Expr, ticks: Expr, interval: Expr,
     is_head, chord = place < 0, end - start
     span = choose(is_head, since, ONE)
     part = choose(is_head, (back + since) / maximum(since, 1e-6), back - place)
-    onwards = select(place + 1 >= ticks, chord / maximum(span, 1e-6), older - end)  # none before its birth
+    onwards = select(
+        place + 1 >= ticks, chord * (1 / maximum(span, 1e-6)), older - end
+    )  # none before its birth
     start_slope = select(
-        is_head, chord + onwards * (1 - since), (end - newer) / (1 + choose(place < 1, since, ONE))
+        is_head, chord + onwards * (1 - since), (end - newer) * (1 / (1 + choose(place < 1, since, ONE)))
     )
-    end_slope = (chord + onwards) / (span + 1)
+    end_slope = (chord + onwards) * (1 / (span + 1))
     lean = mix(start_slope * span - chord, chord - end_slope * span, part)
-    return [*(start + (chord + lean * (1 - part)) * part), *(mix(start_slope, end_slope, part) / -interval)]
+    return [
+        *(start + (chord + lean * (1 - part)) * part),
+        *(mix(start_slope, end_slope, part) * (-1 / interval)),
+    ]
 
 
 def ribbon_strips(layer: Layer) -> Strips:

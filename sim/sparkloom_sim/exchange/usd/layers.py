@@ -141,8 +141,8 @@ class Curves(LayerWriter):
         yield self.shape.GetVelocitiesAttr(), strips.velocity
         yield self.shape.GetWidthsAttr(), strips.width
         yield self.shape.GetExtentAttr(), bounds(strips.position, strips.width / 2)
-        yield self._ids, layer.particles.id[strips.rows]
-        yield from self._paint.samples(strips.colour, figures.intensities(layer)[strips.rows])
+        yield self._ids, layer.particles.id.take(strips.rows)
+        yield from self._paint.samples(strips.colour, figures.intensities(layer).take(strips.rows))
 
 
 def _see_through(layer: Layer, for_blender: bool) -> Finish:
