@@ -1,4 +1,4 @@
-"""A full disk, a read-only file and a kill all leave the earlier files whole."""
+"""A full disk, a read-only file, a kill and Ctrl+C all leave the earlier files whole."""
 
 import os
 import signal
@@ -94,3 +94,14 @@ def test_a_kill_while_exporting_leaves_the_last_export():
             time.sleep(0.01)
         process.kill()
     assert (process.returncode, Path("a.csv").read_text()) == (-signal.SIGKILL, "earlier")
+
+
+def test_ctrl_c_that_a_library_swallows_still_stops_an_export(sparkloom, monkeypatch):
+    class Finalised:
+        def __del__(self):
+            signal.raise_signal(signal.SIGINT)
+
+    seek = sl.Simulation.seek
+    monkeypatch.setattr(sl.Simulation, "seek", lambda *call: Finalised() and seek(*call))
+    assert sparkloom("export puff.json -o a.csv") == (130, "", "Interrupted.\n")
+    assert list(contents()) == ["puff.json"]

@@ -2,11 +2,10 @@
 
 import io
 import os
-import signal
 import sys
-from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Sequence
 
+from sparkloom_editor.cli.interrupts import clean_interrupts
 from sparkloom_editor.cli.messages import CommandError, report
 
 INTERRUPTED = 130  # what a shell reports for Ctrl+C
@@ -17,7 +16,7 @@ def main(arguments: Sequence[str] | None = None) -> int:
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="backslashreplace", line_buffering=True)
     try:
-        with _clean_interrupts():
+        with clean_interrupts():
             from sparkloom_editor.cli.parser import parse  # slow enough that Ctrl+C may land in it
 
             options = parse(sys.argv[1:] if arguments is None else arguments)
@@ -36,22 +35,3 @@ def main(arguments: Sequence[str] | None = None) -> int:
             raise
         report("error", f"a fault in Sparkloom: {error!r}. Set PYTHONDEVMODE=1 to see where.")
     return 1
-
-
-@contextmanager
-def _clean_interrupts() -> Iterator[None]:
-    """Ctrl+C ends the block as KeyboardInterrupt, even where ctypes turns that into an error of its own."""
-    pressed = False
-
-    def interrupt(*_: object) -> None:
-        nonlocal pressed
-        pressed = True
-        raise KeyboardInterrupt
-
-    previous = signal.signal(signal.SIGINT, interrupt)
-    try:
-        yield
-    finally:
-        signal.signal(signal.SIGINT, previous)
-        if pressed:
-            raise KeyboardInterrupt

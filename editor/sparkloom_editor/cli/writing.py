@@ -11,6 +11,7 @@ from pathlib import Path
 from typing import Any
 
 import sparkloom_sim as sl
+from sparkloom_editor.cli import interrupts
 from sparkloom_editor.cli.effects import (
     FILE_HELP,
     add_simulation_options,
@@ -74,6 +75,7 @@ def run(
             options.output,
             options.frames,
             options.backend,
+            interrupt=interrupts.pressed.is_set,
         )
         export = kind(job, given)
         _refuse_idle_flags(export, given)
