@@ -54,6 +54,12 @@ def leave(user):
     user.take_focus()
 
 
+@pytest.fixture(autouse=True)
+def idle_inspector(monkeypatch):
+    """It would build pages ahead of time, for nodes that these tests never select."""
+    monkeypatch.setattr("sparkloom_editor.inspector.panel.PREPARE_EVERY_MS", 600_000)
+
+
 @pytest.fixture
 def gate(monkeypatch):
     """Holds each export at its second frame, until it is opened or the export is interrupted."""
@@ -76,7 +82,9 @@ def start_held(user):
     user.wait_until(lambda: "1 of " in dialog.status.text.text())
 
 
-def test_every_format_is_offered_and_writes_what_python_would(user, tmp_path):
+def test_every_format_is_offered_and_writes_what_python_would(user, tmp_path, monkeypatch):
+    # Only Export then starts a preview, so none is drawn at full size on the way to a small one.
+    monkeypatch.setattr("sparkloom_editor.exporting.dialog.SETTLING_MS", 600_000)
     user.start_with(brief(small_fountain()))
     dialog = user.open_export()
     assert list(dialog.formats.entries) == list(FORMATS)
@@ -299,6 +307,7 @@ def test_one_key_exports_again_with_each_effects_own_settings(user, tmp_path):
     user.through_dialogs(lambda: user.press("Ctrl+S"), "red.json")
     user.press("Ctrl+N")
     user.window.files.open(tmp_path / "red.json")
+    user.player.pause()
     user.window.document.edit("Colour", lambda effect: effect.with_param("one", "colour", "#0000ff"))
     user.press("Ctrl+Shift+E")
     assert user.exported().startswith("Wrote untitled.gif")
