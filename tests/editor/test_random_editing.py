@@ -157,19 +157,17 @@ class Fidget:
     def redo(self):
         self.user.press(*["Ctrl+Y"] * self.chance.randint(1, 3))
 
+    def acts(self):
+        edits = [self.select, self.move, self.wire, *[self.command] * 4, self.type_number, self.change_form]
+        return [*edits, self.undo, self.redo]
+
     def act(self):
         self.user.press("A")
-        acts = [
-            self.select,
-            self.move,
-            self.wire,
-            *[self.command] * 4,
-            self.type_number,
-            self.change_form,
-            self.undo,
-            self.redo,
-        ]
-        self.chance.choice(acts if self.user.graph.mirror.nodes else [self.undo])()
+        self.chance.choice(self.acts() if self.user.graph.mirror.nodes else [self.undo])()
+        self.tidy_up()
+
+    def tidy_up(self):
+        """Answers whatever has popped up."""
         popup = QApplication.activePopupWidget()
         if isinstance(popup, Chooser):
             self.user.press(*["Down"] * self.chance.randrange(len(popup.found) or 1), "Return")
