@@ -11,8 +11,17 @@ from sparkloom_sim.colour import to_linear
 from sparkloom_sim.exchange import figures
 from sparkloom_sim.exchange.drawn import listed
 from sparkloom_sim.exchange.liquid import liquid_mesh
-from sparkloom_sim.exchange.usd.prims import Finish, Paint, Types, bind_material, bounds, define, set_array
-from sparkloom_sim.exchange.usd.writer import LayerWriter, Params, Samples
+from sparkloom_sim.exchange.usd.prims import (
+    Finish,
+    Paint,
+    Types,
+    bind_material,
+    bounds,
+    define,
+    set_array,
+    topology,
+)
+from sparkloom_sim.exchange.usd.writer import CurveWriter, LayerWriter, Params, Samples, solid_finish
 from sparkloom_sim.geometry.skin import Floats, Skin
 from sparkloom_sim.nodes.surfaces import Strands, Surface
 from sparkloom_sim.runtime.frame import Layer
@@ -33,13 +42,13 @@ class _Mesh(LayerWriter):
         bind_material(self.prim, self.finish(layer, for_blender))
 
     def finish(self, layer: Layer, for_blender: bool) -> Finish:
-        return _solid(layer, for_blender)
+        return solid_finish(layer, for_blender)
 
     def shaped(self, faces: NDArray[Any], points: Floats, normals: Floats, velocity: Floats) -> Samples:
         """Faces are written only when they change, so that readers see whole cloth as merely deforming."""
         if self._faces is None or not np.array_equal(faces, self._faces):
             self._faces = faces
-            yield from _topology(self.shape, faces)
+            yield from topology(self.shape, faces)
         yield self.shape.GetPointsAttr(), points
         yield self.shape.GetNormalsAttr(), normals
         yield self.shape.GetVelocitiesAttr(), velocity
@@ -95,14 +104,14 @@ class Bodies(LayerWriter):
             mesh.CreateSubdivisionSchemeAttr("none")
             mesh.SetNormalsInterpolation("faceVarying")
             for attribute, values in (
-                *_topology(mesh, corners.reshape(-1, 3)),
+                *topology(mesh, corners.reshape(-1, 3)),
                 (mesh.GetPointsAttr(), points),
                 (mesh.GetNormalsAttr(), meshes.normals[own]),
                 (mesh.GetExtentAttr(), bounds(points, np.zeros(1))),
                 (_st(mesh, "faceVarying"), _upright(meshes.uv[own])),
             ):
                 set_array(attribute, values)
-            bind_material(mesh.GetPrim(), _solid(layer, for_blender))
+            bind_material(mesh.GetPrim(), solid_finish(layer, for_blender))
             paint = mesh.CreateDisplayColorPrimvar().GetAttr(), mesh.CreateDisplayOpacityPrimvar().GetAttr()
             self._bodies.append((mesh.AddTransformOp().GetAttr(), mesh.GetVisibilityAttr(), *paint))
 
@@ -121,15 +130,10 @@ class Bodies(LayerWriter):
                 yield opacity, paint[:, 3]
 
 
-class Cords(LayerWriter):
-    schema = UsdGeom.BasisCurves
-
+class Cords(CurveWriter):
     def __init__(self, shape: Any, layer: Layer, for_blender: bool) -> None:
         super().__init__(shape, layer, for_blender)
-        shape.CreateTypeAttr("linear")
-        shape.SetWidthsInterpolation("vertex")
-        self._paint = Paint(self.prim)
-        bind_material(self.prim, _solid(layer, for_blender))
+        bind_material(self.prim, solid_finish(layer, for_blender))
 
     @classmethod
     def kinds(cls, layer: Layer, for_blender: bool) -> list[type[LayerWriter]]:
@@ -152,12 +156,9 @@ class Cords(LayerWriter):
 
     def samples(self, layer: Layer) -> Samples:
         cords = cords_of(layer).smoothed(CURVE_STEPS)
-        yield self.shape.GetCurveVertexCountsAttr(), cords.counts
-        yield self.shape.GetPointsAttr(), cords.position
-        yield self.shape.GetVelocitiesAttr(), layer.particles.velocity[cords.rows]
-        yield self.shape.GetWidthsAttr(), cords.width
-        yield self.shape.GetExtentAttr(), bounds(cords.position, cords.width / 2)
-        yield from self._paint.samples(cords.colour, figures.intensities(layer)[cords.rows])
+        velocity = layer.particles.velocity[cords.rows]
+        strips = figures.Strips(cords.counts, cords.rows, cords.position, velocity, cords.width, cords.colour)
+        return self.strip_samples(layer, strips)
 
 
 class Tubes(_Mesh):
@@ -181,15 +182,6 @@ class Liquid(_Mesh):
         yield from self.shaped(mesh.faces, mesh.points, mesh.normals, mesh.velocity)
         opacity = np.full(len(mesh.points), np.sqrt(layers[0].params["cloudiness"]))
         yield from self._paint.samples(np.column_stack([mesh.colour, opacity]), np.ones_like(opacity))
-
-
-def _solid(layer: Layer, for_blender: bool) -> Finish:
-    return Finish(True, figures.roughness(layer.params), "cutout" if for_blender else None)
-
-
-def _topology(mesh: Any, faces: NDArray[Any]) -> Samples:
-    yield mesh.GetFaceVertexCountsAttr(), np.full(len(faces), 3)
-    yield mesh.GetFaceVertexIndicesAttr(), faces.ravel()
 
 
 def _st(mesh: Any, interpolation: str) -> Any:

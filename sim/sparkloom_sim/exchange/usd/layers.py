@@ -19,7 +19,7 @@ from sparkloom_sim.exchange.usd.prims import (
     identifier,
 )
 from sparkloom_sim.exchange.usd.prototypes import Prototypes
-from sparkloom_sim.exchange.usd.writer import LayerWriter, Params, Samples
+from sparkloom_sim.exchange.usd.writer import CurveWriter, LayerWriter, Params, Samples, solid_finish
 from sparkloom_sim.geometry.models import particle_model
 from sparkloom_sim.runtime.frame import Layer
 
@@ -93,7 +93,7 @@ class _Instances(_Particles):
 class Meshes(_Instances):
     def __init__(self, shape: Any, layer: Layer, for_blender: bool) -> None:
         super().__init__(shape, layer, for_blender)
-        finish = Finish(True, figures.roughness(layer.params), "cutout" if for_blender else None)
+        finish = solid_finish(layer, for_blender)
         self._prototypes = Prototypes(shape, particle_model(layer.params["mesh"]), finish)
 
     @classmethod
@@ -117,14 +117,9 @@ class Spheres(_Instances):
         self._prototypes = Prototypes(shape, particle_model("sphere"), _see_through(layer, for_blender))
 
 
-class Curves(LayerWriter):
-    schema = UsdGeom.BasisCurves
-
+class Curves(CurveWriter):
     def __init__(self, shape: Any, layer: Layer, for_blender: bool) -> None:
         super().__init__(shape, layer, for_blender)
-        shape.CreateTypeAttr("linear")
-        shape.SetWidthsInterpolation("vertex")
-        self._paint = Paint(self.prim)
         self._ids = (
             UsdGeom.PrimvarsAPI(self.prim).CreatePrimvar("particle", Types.IntArray, "vertex").GetAttr()
         )
@@ -136,13 +131,8 @@ class Curves(LayerWriter):
 
     def samples(self, layer: Layer) -> Samples:
         strips = figures.trail_strips(layer) if layer.type == "trails" else figures.ribbon_strips(layer)
-        yield self.shape.GetCurveVertexCountsAttr(), strips.counts
-        yield self.shape.GetPointsAttr(), strips.position
-        yield self.shape.GetVelocitiesAttr(), strips.velocity
-        yield self.shape.GetWidthsAttr(), strips.width
-        yield self.shape.GetExtentAttr(), bounds(strips.position, strips.width / 2)
+        yield from self.strip_samples(layer, strips)
         yield self._ids, layer.particles.id.take(strips.rows)
-        yield from self._paint.samples(strips.colour, figures.intensities(layer).take(strips.rows))
 
 
 def _see_through(layer: Layer, for_blender: bool) -> Finish:

@@ -2,6 +2,7 @@
 
 import ctypes
 import re
+from collections.abc import Iterator
 from typing import Any, Literal, NamedTuple
 
 import numpy as np
@@ -49,6 +50,11 @@ def _filled(kind: Any, values: NDArray[Any]) -> Any:
         for place, column in zip(places.T, values.reshape(len(values), -1).T, strict=True):
             place[:] = column
     return array
+
+
+def topology(mesh: Any, faces: NDArray[Any]) -> Iterator[tuple[Any, NDArray[Any]]]:
+    yield mesh.GetFaceVertexCountsAttr(), np.full(len(faces), 3)
+    yield mesh.GetFaceVertexIndicesAttr(), faces.ravel()
 
 
 def bounds(centres: NDArray[Any], reach: NDArray[Any]) -> NDArray[Any]:

@@ -8,7 +8,7 @@ from pxr import Sdf, UsdGeom
 
 from sparkloom_sim.exchange.figures import linear
 from sparkloom_sim.exchange.rowwise import rowwise
-from sparkloom_sim.exchange.usd.prims import Finish, Types, bind_material, define, set_array
+from sparkloom_sim.exchange.usd.prims import Finish, Types, bind_material, define, set_array, topology
 from sparkloom_sim.expr.trace import ZERO, Expr, clamp, floor
 from sparkloom_sim.geometry.models import Vertices
 
@@ -76,8 +76,8 @@ def set_mesh(mesh: Any, vertices: Vertices) -> None:
     mesh.CreateSubdivisionSchemeAttr("none")
     mesh.CreateDoubleSidedAttr(True)
     set_array(mesh.GetPointsAttr(), points)
-    set_array(mesh.GetFaceVertexCountsAttr(), np.full(has_area.sum(), 3))
-    set_array(mesh.GetFaceVertexIndicesAttr(), faces[has_area].ravel())
+    for attribute, values in topology(mesh, faces[has_area]):
+        set_array(attribute, values)
     set_array(mesh.GetNormalsAttr(), vertices[has_area.repeat(3), 3:])
     set_array(mesh.GetExtentAttr(), [points.min(axis=0), points.max(axis=0)])
     mesh.SetNormalsInterpolation("faceVarying")
