@@ -1,7 +1,6 @@
 """The menu bar is the register of commands. The palette and the page of shortcuts are read from it."""
 
 from collections.abc import Iterator
-from itertools import groupby
 from typing import NamedTuple
 
 from PySide6.QtGui import QAction, QKeySequence
@@ -9,8 +8,6 @@ from PySide6.QtWidgets import QMainWindow, QMenu, QWidget
 
 from sparkloom_editor.ui.chooser import Chooser, Option
 from sparkloom_editor.ui.widgets import commit_typing
-
-Format = QKeySequence.SequenceFormat
 
 
 class Listed(NamedTuple):
@@ -40,7 +37,7 @@ def open_palette(window: QMainWindow) -> None:
     options = [
         Option(
             each.title,
-            each.action.shortcut().toString(Format.NativeText),
+            each.action.shortcut().toString(QKeySequence.SequenceFormat.NativeText),
             each.action.trigger,
             f"{each.menus[0]} menu. {each.action.statusTip()}",
         )
@@ -48,21 +45,3 @@ def open_palette(window: QMainWindow) -> None:
         if each.action.isEnabled()
     ]
     Chooser(window, "Search for a command", options).open_over(window)
-
-
-def shortcuts_page(window: QMainWindow) -> str:
-    lines = [
-        "# Shortcuts",
-        "",
-        "Every command is in a menu and in the command palette. These have keys too. On macOS, Ctrl is Cmd.",
-        "The mouse gestures are in [The editor](editor.md).",
-        "",
-        "<!-- Written by: xvfb-run -a python scripts/shortcuts.py -->",
-    ]
-    with_keys = [each for each in listed(window.menuBar()) if each.action.shortcuts()]
-    for menu, members in groupby(with_keys, lambda each: each.menus[0]):
-        lines += ["", f"## {menu}", "", "| Command | Keys |", "|---|---|"]
-        for each in members:
-            keys = " or ".join(f"`{key.toString(Format.PortableText)}`" for key in each.action.shortcuts())
-            lines.append(f"| {each.title.removesuffix('…')} | {keys} |")
-    return "\n".join(lines) + "\n"

@@ -1,14 +1,16 @@
+import runpy
 from collections import Counter
 from pathlib import Path
 
 from PySide6.QtGui import QAction
 
-from sparkloom_editor.commands import listed, shortcuts_page
+from sparkloom_editor.commands import listed
 from sparkloom_editor.ui.chooser import Chooser
 
 
 def test_the_page_of_shortcuts_is_current(user):
     page = Path(__file__).parents[2] / "docs" / "shortcuts.md"
+    shortcuts_page = runpy.run_path(str(page.parents[1] / "scripts" / "shortcuts.py"))["shortcuts_page"]
     assert page.read_text(encoding="utf-8") == shortcuts_page(user.window), (
         "Run xvfb-run -a python scripts/shortcuts.py"
     )
