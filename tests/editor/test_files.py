@@ -1,6 +1,8 @@
 import json
+from pathlib import Path
 
 import pytest
+from PIL import Image
 
 import sparkloom_sim as sl
 from editor.driver import small_fountain
@@ -89,3 +91,17 @@ def test_the_last_effects_particles_go_as_soon_as_another_opens(user):
     assert user.window.viewport.frame is None
     user.wait_until(lambda: user.window.viewport.frame is not None)
     assert list(user.window.viewport.frame) == ["grinder"]
+
+
+def test_a_texture_an_effect_to_place_and_a_folder_to_export_to_are_chosen_in_dialogs(user, tmp_path):
+    Image.new("RGB", (2, 2)).save(tmp_path / "a.png")
+    sl.save(sl.Effect(), tmp_path / "b.json")
+    (tmp_path / "out").mkdir()
+    user.start_with(small_fountain())
+    user.select("draw")
+    user.through_dialogs(lambda: user.click(user.row("texture").tools["Choose a File"]), "a.png")
+    user.through_dialogs(lambda: user.menu("Graph", "Place Effect…"), "b.json")
+    assert set(map(Path, user.effect.files)) == {tmp_path / "a.png", tmp_path / "b.json"}
+    dialog = user.open_export("bundle")
+    user.through_dialogs(lambda: user.click(dialog.destination.browse), "out")
+    assert dialog.request.path.parent == tmp_path / "out"
