@@ -96,10 +96,10 @@ def test_any_bytes_open_and_save_or_are_refused(tmp_path):
     assert opened > 3
 
 
-@pytest.mark.parametrize("damage", [rearranged, rewired])
-def test_any_graph_compiles_or_is_refused(damage):
+@pytest.mark.parametrize(("damage", "count"), [(rearranged, 60), (rewired, 25)])
+def test_any_graph_compiles_or_is_refused(damage, count):
     opened = 0
-    for seed, dice in enumerate(cases(25)):
+    for seed, dice in enumerate(cases(count)):
         try:
             loaded = sl.from_dict(damage(json.loads(dice.choice(EFFECTS).read_bytes()), dice), FROZEN)
         except sl.EffectError:

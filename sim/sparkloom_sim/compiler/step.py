@@ -52,9 +52,13 @@ def collide_unless(passes: Expr, stream: Stream, flight: Flight, drag_rate: Expr
 
 
 def modify(stream: Stream, flight: Flight, blamed: list[tuple[str, object]]) -> None:
+    end = None  # costs a trace of every over-life node, so it is kept until a modifier changes something
     for modifier in stream.each(Modifier, flight.stored):
-        if _apply(stream, modifier, flight):
+        stored, end = flight.stored, end or flight.end
+        if _apply(stream, modifier.at(end), flight):
             blamed.append((modifier.id, flight.leg))
+        if flight.stored is not stored:
+            end = None
 
 
 def constrain(stream: Stream, flight: Flight) -> None:
@@ -138,7 +142,9 @@ def _apply(stream: Stream, modifier: Modifier, flight: Flight) -> bool:
     """Makes a modifier's change for this step. Returns whether it moved the particle."""
     leg, start = flight.leg, flight.stored
     before = start.replace(position=leg.end_position, velocity=leg.end_velocity)
-    after = stream.tracer.guarded(modifier.id, lambda: modifier.at(flight.end).each_step(before), before)
+    after = stream.tracer.guarded(modifier.id, lambda: modifier.each_step(before), before)
+    if after is before:
+        return False
     flight.stored = after.replace(position=start.position, velocity=start.velocity)
     flight.leg = leg._replace(end_position=after.position, end_velocity=after.velocity)
     return flight.leg != leg

@@ -32,7 +32,7 @@ def read(content: bytes, tidy: Callable[[bytes], bytes]) -> tuple[NDArray[np.flo
         triangles=elements.get("face", (0,))[0], vertices=max((n for n, _ in elements.values()), default=0)
     )
     body = memoryview(content)[split:] if order else np.fromstring(text, sep=" ").tobytes()
-    columns, at = {}, 0
+    columns, at = dict[str, dict[str, Any]](), 0
     for name, (count, properties) in elements.items():
         if count and not columns.keys() >= {"vertex", "face"}:
             columns[name], at = _alike(body, at, count, properties) or _unlike(body, at, count, properties)
@@ -49,7 +49,8 @@ def _elements(header: str, order: Any) -> dict[str, tuple[int, list[_Property]]]
     def dtype(name: str) -> np.dtype[Any]:
         return np.dtype(_C_NAMES.get(name, name)).newbyteorder(order) if order else np.dtype("<d")
 
-    elements, properties = {}, list[_Property]()
+    elements: dict[str, tuple[int, list[_Property]]] = {}
+    properties: list[_Property] = []
     for line in header.split("\n"):
         match line.split():
             case "element", name, count:
