@@ -159,14 +159,13 @@ class Baking:
         """As binary glTF. Each slot has a copy of the model, whose UV points at its texel in a frame."""
         import trimesh
 
-        scene = trimesh.Scene()
+        untyped: Any = trimesh
+        scene, visuals = trimesh.Scene(), untyped.visual
         for track, first in self._with_first_slots():
             count, size = track.slots.count, len(track.vertices)
             row, column = np.divmod(first + np.arange(count), self.width)
-            uv = np.column_stack(
-                [(column + 0.5) / self.width, 1 - (row + 0.5) / self.rows]
-            )  # trimesh flips V
-            visuals: Any = trimesh.visual
+            v = 1 - (row + 0.5) / self.rows  # trimesh flips it
+            uv = np.column_stack([(column + 0.5) / self.width, v])
             vertices = np.tile(track.vertices, (count, 1))
             mesh = trimesh.Trimesh(
                 vertices[:, :3],
@@ -178,7 +177,7 @@ class Baking:
                 process=False,
             )
             scene.add_geometry(mesh, track.name, track.name)
-        return bytes(trimesh.exchange.gltf.export_glb(scene, include_normals=True))
+        return bytes(untyped.exchange.gltf.export_glb(scene, include_normals=True))
 
     def _with_first_slots(self) -> list[tuple[Track, int]]:
         firsts = np.cumsum([0, *(track.slots.count for track in self.tracks)]).tolist()
