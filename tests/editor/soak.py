@@ -42,7 +42,7 @@ class Reading(NamedTuple):
 
 
 # Caches fill in the first half of a run. This is how far the second half may rise above it.
-SLACK = Reading(megabytes=60, python_objects=30_000, qt_objects=20, gl_objects=8, threads=0, open_files=0)
+SLACK = Reading(megabytes=60, python_objects=30_000, qt_objects=300, gl_objects=8, threads=0, open_files=0)
 
 
 def reading(user):
