@@ -42,9 +42,9 @@ INTRODUCTION = """# Gallery
 """
 
 
-def best_frame(name: str) -> sl.Frame:
-    effect = sl.load(sl.presets()[name])
-    return sl.Simulation(effect).seek(round(BEST_MOMENTS.get(name, 3) * effect.settings.fps))
+def best_frame(name: str, simulation: sl.Simulation | None = None) -> sl.Frame:
+    simulation = simulation or sl.Simulation(sl.load(sl.presets()[name]))
+    return simulation.seek(round(BEST_MOMENTS.get(name, 3) * simulation.effect.settings.fps))
 
 
 def thumbnail(renderer: Renderer, frame: sl.Frame) -> Image.Image:

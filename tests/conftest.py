@@ -1,3 +1,4 @@
+import gc
 import os
 import subprocess
 import sys
@@ -12,6 +13,7 @@ OWN_SCREEN = (
 
 def pytest_configure(config):
     os.environ["XDG_CACHE_HOME"] = str(config.rootpath / ".pytest_cache" / "user")
+    gc.set_threshold(50_000, 20, 20)  # tracing makes millions of objects, and hardly a cycle
     # An X screen has one keyboard focus, so workers that run side by side each get a screen.
     if sys.platform == "linux" and "PYTEST_XDIST_WORKER" in os.environ:
         lifeline, _never_closed = os.pipe()

@@ -5,8 +5,6 @@ from collections.abc import Callable
 from contextlib import suppress
 from pathlib import Path
 
-from sparkloom_sim.files import replacing
-
 MOST_ENTRIES = 4000  # of one kind. Past that, the older half goes
 
 
@@ -26,14 +24,16 @@ def remembered(kind: str, recipe: bytes, make: Callable[[], bytes]) -> bytes:
     content = make()
     with suppress(OSError):
         path.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
-        with replacing(path) as stream:
-            stream.write(_digest(content) + content)
-        if (
-            path.name.endswith("0") and len(entries := list(path.parent.iterdir())) > MOST_ENTRIES
-        ):  # now and then
-            for old in sorted(entries, key=lambda entry: entry.stat().st_mtime)[: len(entries) // 2]:
-                old.unlink()
+        path.write_bytes(_digest(content) + content)  # the digest tells if it was cut short
+        if path.name.endswith("0"):  # now and then
+            _prune(list(path.parent.iterdir()))
     return content
+
+
+def _prune(entries: list[Path]) -> None:
+    if len(entries) > MOST_ENTRIES:
+        for old in sorted(entries, key=lambda entry: entry.stat().st_mtime)[: len(entries) // 2]:
+            old.unlink()
 
 
 def _digest(data: bytes) -> bytes:

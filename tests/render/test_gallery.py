@@ -23,20 +23,13 @@ def difference(a, b):
 
 
 @pytest.mark.parametrize("name", sl.presets())
-def test_it_draws_its_thumbnail(renderer, name):
-    frame, reference = (
-        GALLERY["best_frame"](name),
-        Image.open(ROOT / "effects" / "thumbnails" / f"{name}.webp"),
-    )
-    with reference:
+def test_it_draws_its_thumbnail_and_plays_to_its_end_without_a_problem(renderer, name):
+    simulation = sl.Simulation(sl.load(sl.presets()[name]), memory_budget=0)
+    frame = GALLERY["best_frame"](name, simulation)
+    with Image.open(ROOT / "effects" / "thumbnails" / f"{name}.webp") as reference:
         assert difference(GALLERY["thumbnail"](renderer, frame), reference) < 14
         scenery_alone = GALLERY["thumbnail"](renderer, dataclasses.replace(frame, layers=()))
         assert difference(scenery_alone, reference) > 20
-
-
-@pytest.mark.parametrize("name", sl.presets())
-def test_it_plays_to_its_end_without_a_problem(name):
-    simulation = sl.Simulation(sl.load(sl.presets()[name]))
     assert simulation.diagnostics + simulation.seek(simulation.effect.settings.last_frame).problems == ()
 
 

@@ -96,7 +96,7 @@ def test_any_bytes_open_and_save_or_are_refused(tmp_path):
     assert opened > 3
 
 
-@pytest.mark.parametrize(("damage", "count"), [(rearranged, 60), (rewired, 25)])
+@pytest.mark.parametrize(("damage", "count"), [(rearranged, 200), (rewired, 25)])
 def test_any_graph_compiles_or_is_refused(damage, count):
     opened = 0
     for seed, dice in enumerate(cases(count)):

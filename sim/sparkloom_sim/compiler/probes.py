@@ -33,6 +33,7 @@ class _Narrator:
 
     def __init__(self, stream: Stream) -> None:
         self.aged, self.modified, self.is_heard = stream.aged, stream.modified, stream.is_heard
+        self.each = stream.each
 
     def announce(
         self, flight: Flight, node: str, port: str, happens: Expr, event: Callable[[], Event]
