@@ -1,19 +1,18 @@
 """The half-float picture that everything is drawn into, and its conversion to sRGB."""
 
-from typing import Any, Literal
+from typing import Literal
 
 import numpy as np
 from numpy.typing import NDArray
 
+from sparkloom_render.backdrop import Backdrop
 from sparkloom_render.bloom import Bloom
 from sparkloom_render.gl import GL
 from sparkloom_render.gl.programs import draw_quad
 from sparkloom_render.gl.target import FLOATS, LIGHT, Target
-from sparkloom_render.gl.texture import Texture
+from sparkloom_render.solids import Solids
 from sparkloom_render.stage import Stage, Unit
-from sparkloom_sim.colour import to_linear
 from sparkloom_sim.nodes import scene
-from sparkloom_sim.textures.sheets import image_light, image_or_placeholder
 
 Alpha = Literal["straight", "premultiplied"]
 BACKGROUND = tuple(bytes.fromhex(scene.Picture.background.default[1:7]))  # the default, in sRGB bytes
@@ -29,26 +28,11 @@ class Picture:
         self._target, self._bloom = Target(LIGHT, smooth=True), Bloom()
         self._mean = Target(FLOATS, smooth=True)
         self._moments = 0  # in the mean
-        self._image = Texture()
-        self._image_pixels: NDArray[np.uint8] | None = None
-        self._image_is_srgb = False
+        self._backdrop = Backdrop()
 
-    def begin(self, stage: Stage, *, background: bool) -> None:
-        self._target.bind(stage.size)
+    def begin(self, stage: Stage, solids: Solids, *, background: bool, grid: bool = False) -> None:
         self._moments = 0
-        params = stage.picture
-        behind = params["background"][:3]
-        colour = np.array([*(behind if stage.blends_in_srgb else to_linear(behind)), 1]) * background
-        GL.glClearBufferfv(GL.GL_COLOR, 0, colour.astype(np.float32))
-        if background and (params["sky"] or params["image"]):
-            uniforms = {
-                "bottom": params["background"][:3],
-                "top": (params["sky"] or params["background"])[:3],
-            }
-            if params["image"]:
-                uniforms |= self._image_uniforms(stage)
-            stage.use("background", *(["IMAGE"] if params["image"] else []), uniforms=uniforms)
-            draw_quad()
+        self._backdrop.draw(stage, solids, self._target, background=background, grid=grid)
         GL.glEnable(GL.GL_BLEND)
 
     def gather(self, stage: Stage, moments: int) -> None:
@@ -86,14 +70,5 @@ class Picture:
         return self._target.read()
 
     def release(self) -> None:
-        for owner in (self._target, self._mean, self._bloom, self._image):
+        for owner in (self._target, self._mean, self._bloom, self._backdrop):
             owner.release()
-
-    def _image_uniforms(self, stage: Stage) -> dict[str, Any]:
-        """The image fills the picture, cropped evenly on two sides."""
-        pixels = image_or_placeholder(stage.picture["image"])
-        if pixels is not self._image_pixels or stage.blends_in_srgb != self._image_is_srgb:
-            self._image.upload_image(image_light(pixels, srgb=stage.blends_in_srgb))
-            self._image_pixels, self._image_is_srgb = pixels, stage.blends_in_srgb
-        fit = np.divide(stage.size, pixels.shape[1::-1])
-        return {"source": self._image.bind(Unit.SOURCE), "crop": fit / fit.max()}

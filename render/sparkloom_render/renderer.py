@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 from sparkloom_render.gl import GL, require_context
 from sparkloom_render.gl.programs import Programs
 from sparkloom_render.gl.target import BYTES, LIGHT, Target
-from sparkloom_render.guides import draw_grid, draw_ring
+from sparkloom_render.guides import draw_ring
 from sparkloom_render.motion import Motion
 from sparkloom_render.picking import Pick, Picker
 from sparkloom_render.picture import Alpha, Picture
@@ -114,7 +114,7 @@ class Renderer:
         with self._own_state():
             self._scene.load(frame, motion=Motion(frame, later))
             stage = self._stage(view, size, "MOTION")
-            self._picture.begin(stage, background=False)
+            self._picture.begin(stage, self._scene.solids, background=False)
             self._scene.draw_quads(stage, later_world_to_clip=later_view.matrix(size))
             sums = self._picture.read().astype(np.float32)
         return np.dstack([sums[..., :2] / np.maximum(sums[..., 2:3], 1e-6) * size, sums[..., 2]])
@@ -160,9 +160,9 @@ class Renderer:
         stage = replace(shown, size=(shown.size[0] * scale, shown.size[1] * scale), scale=scale)
         scene.prepare(stage)
         GL.glBindVertexArray(self._no_vertices)
-        self._picture.begin(stage, background=background and not is_overdraw)
-        if grid and not is_overdraw:
-            draw_grid(stage)
+        self._picture.begin(
+            stage, scene.solids, background=background and not is_overdraw, grid=grid and not is_overdraw
+        )
         scene.draw(stage)
         return stage
 

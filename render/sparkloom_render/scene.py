@@ -111,13 +111,13 @@ class Scene:
         self._liquid_depths = self.liquids.front(stage) if self.liquids and self._quads else {}
 
     def draw(self, stage: Stage) -> None:
-        """Lays all that was prepared over the picture, and the quads before and behind it."""
+        """Lays the prepared liquids over the backdrop, and the quads before and behind them."""
         if stage.purpose == "OVERDRAW":
             self.solids.skins.draw(stage)
             self.liquids.draw_drops(stage, self.uniforms)
             self.draw_quads(stage)
             return
-        solid_depths = self.solids.overlay(stage) if self.solids else None
+        solid_depths = self.solids.depths if self.solids else None
         if self._liquid_depths:
             self.draw_quads(stage, solid_depths, **self._liquid_depths, behind_liquid=True)
         if self.liquids:

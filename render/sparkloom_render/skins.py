@@ -11,6 +11,7 @@ from sparkloom_render.gl import GL
 from sparkloom_render.gl.programs import Uniforms
 from sparkloom_render.gl.texture import Texture
 from sparkloom_render.gl.vertices import Mesh
+from sparkloom_render.patches import Box
 from sparkloom_render.stage import Stage, Unit
 from sparkloom_sim import Layer
 from sparkloom_sim.colour import to_linear
@@ -32,6 +33,13 @@ class Garment:
     skin: Skin
     kind: str  # as the shaders know it
     copies: int = 1
+
+    def box(self, stage: Stage) -> Box:
+        if self.kind != "HAIR":
+            return Box.round(self.skin.points)
+        widest = float(self.skin.grain[:, 0].max())
+        spread = abs(self.layer.params["spread"]) * max(1, abs(1 - self.layer.params["clump"]))
+        return Box.round(self.skin.points, widest + 2 * spread)
 
     def row_near(self, face: int, stage: Stage, pixel: tuple[float, float]) -> int:
         """The particle of the corner that is nearest to a pixel."""

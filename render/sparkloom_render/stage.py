@@ -9,8 +9,10 @@ from enum import IntEnum
 from functools import cached_property
 from typing import Any
 
+import numpy as np
+
 from sparkloom_render.gl.programs import Programs, Uniforms
-from sparkloom_render.view import Size, View, as_point, axes_along
+from sparkloom_render.view import Floats, Size, View, as_point, axes_along
 from sparkloom_sim.colour import to_linear
 
 Params = Mapping[str, Any]
@@ -57,6 +59,22 @@ class Stage:
         return replace(self, view=seen, size=(side, side), scale=1, purpose="PICKING")
 
     @cached_property
+    def world_to_clip(self) -> Floats:
+        return self.view.matrix(self.size)
+
+    @cached_property
+    def near_corners(self) -> Floats:
+        """Those of the near plane, which cuts open whatever it meets."""
+        on_screen = [(x, y, -1, 1) for x in (-1, 1) for y in (-1, 1)]
+        corners = np.linalg.solve(self.world_to_clip, np.transpose(on_screen))
+        return np.asarray(corners[:3] / corners[3], float).T
+
+    @property
+    def shadow_texel(self) -> float:
+        """In metres, or 0 without shadows."""
+        return 1 / self.sun.view.focal_length(self.sun.size) if self.sun else 0
+
+    @cached_property
     def _uniforms(self) -> Uniforms:
         view, picture, sun = self.view, self.picture, self.sun
         shadows: Uniforms = {}
@@ -64,12 +82,12 @@ class Stage:
             shadows = {
                 "shadows": picture["shadows"],
                 "sun_depths": Unit.SHADOWS,
-                "world_to_sun": sun.view.matrix(sun.size),
-                "shadow_texel": (1 / sun.size[0], 1 / sun.view.focal_length(sun.size)),
+                "world_to_sun": sun.world_to_clip,
+                "shadow_texel": (1 / sun.size[0], self.shadow_texel),
             }
         return {
             **shadows,
-            "world_to_clip": view.matrix(self.size),
+            "world_to_clip": self.world_to_clip,
             "picture_size": self.size,
             "focal_length": view.focal_length(self.size),
             "pixel_scale": self.scale,

@@ -64,7 +64,8 @@ class Target:
         """Stretches the first texture over a framebuffer, and sends drawing there."""
         GL.glBindFramebuffer(GL.GL_READ_FRAMEBUFFER, self.framebuffer)
         GL.glBindFramebuffer(GL.GL_DRAW_FRAMEBUFFER, framebuffer)
-        GL.glBlitFramebuffer(0, 0, *self.size, 0, 0, *size, GL.GL_COLOR_BUFFER_BIT, GL.GL_LINEAR)
+        smoothing = GL.GL_NEAREST if size == self.size else GL.GL_LINEAR
+        GL.glBlitFramebuffer(0, 0, *self.size, 0, 0, *size, GL.GL_COLOR_BUFFER_BIT, smoothing)
         GL.glViewport(0, 0, *size)
 
     def release(self) -> None:

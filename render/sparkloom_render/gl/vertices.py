@@ -27,6 +27,7 @@ class Model(_Vertices):
         """A row is a position and a normal. Each three rows make a triangle."""
         super().__init__(GL.GL_ARRAY_BUFFER, vertices)
         self.vertices = vertices
+        self.low, self.high = vertices[:, :3].min(axis=0), vertices[:, :3].max(axis=0)
         for attribute in range(2):
             GL.glVertexAttribPointer(attribute, 3, GL.GL_FLOAT, False, 24, ctypes.c_void_p(12 * attribute))
             GL.glEnableVertexAttribArray(attribute)

@@ -17,13 +17,23 @@ void main() {
 
 #include "finish.glsl"
 
-uniform vec3 position, scale;
+uniform vec3 position, scale, low, high;
+uniform mat3 axes;
 out vec4 light;
+
+// An edge is shaded at the pixel's centre, which may be far off a face that is seen from the side.
+vec3 on_its_piece() {
+#if defined(PARTICLES) || defined(ENDLESS)
+    return point;
+#else
+    return point + axes * (clamp(grain_point, low, high) - grain_point);
+#endif
+}
 
 void main() {
     vec3 view = normalize(towards_eye(point)), albedo = paint.rgb;
     vec3 facing = unit_or(gl_FrontFacing ? normal : -normal, view);
-    vec3 sun = sun_light * unshadowed(point, facing);
+    vec3 sun = sun_light * unshadowed(on_its_piece(), facing);
 #ifdef MOTTLED
     mottle_surface(grain_point, albedo, facing);
 #endif
