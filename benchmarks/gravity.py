@@ -33,7 +33,7 @@ def bodies(kind: str, count: int) -> np.ndarray:
 
 def tree(kind: str, count: int) -> tuple[float, float, float]:
     """Milliseconds, megabytes at the peak, and the RMS error in per cent."""
-    from sparkloom_sim.solvers.multipole import tree_sum
+    from sparkloom_sim.solvers.gravity.multipole import tree_sum
 
     places, mass, blur = bodies(kind, count), np.ones(count, np.float32), np.float32(SOFTENING**2)
     times = []

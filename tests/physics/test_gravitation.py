@@ -5,8 +5,8 @@ import pytest
 
 import sparkloom_sim as sl
 from building import Run, bits, effect, node, one, thrown
-from sparkloom_sim.solvers.gravitation import MOST_DIRECT
-from sparkloom_sim.solvers.multipole import tree_sum
+from sparkloom_sim.solvers.gravity.gravitation import MOST_DIRECT
+from sparkloom_sim.solvers.gravity.multipole import tree_sum
 
 
 def binary(period, masses=(1, 1), eccentricity=0, more=(), **options):

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from sparkloom_sim.expr.trace import ZERO, Expr, maximum, sqrt
+from sparkloom_sim.expr.trace import Expr, maximum, sqrt
 from sparkloom_sim.expr.vectors import Value, Vec3
 from sparkloom_sim.nodes.declaration import PARTICLES, Port, Wire
 from sparkloom_sim.nodes.flight import Event, Flight
@@ -11,15 +11,8 @@ from sparkloom_sim.nodes.particle import Hull
 from sparkloom_sim.nodes.roles import Watcher
 from sparkloom_sim.nodes.walls import walls_near
 from sparkloom_sim.params import Number
-from sparkloom_sim.solvers import touching
+from sparkloom_sim.solvers import balls
 from sparkloom_sim.solvers.operator import Operator
-
-
-def contact_values(
-    surroundings: Surroundings, radius: Expr, friction: Expr, restitution: Expr = ZERO
-) -> dict[str, Value]:
-    """What `solvers.contacts.Contacts` needs for each step. Its node keeps `touching.MEMORIES`."""
-    return {"radius": radius, "friction": friction, "restitution": restitution, "pull": surroundings.pull}
 
 
 class ParticleCollision(Interaction, Watcher):
@@ -29,7 +22,7 @@ class ParticleCollision(Interaction, Watcher):
     synonyms = ("balls", "marbles", "billiards", "self-collision", "spheres", "pile")
     outputs = (PARTICLES, Port("on_hit", Wire.EVENTS, "For each of two that collide, at most once a step."))
     projects = True
-    memories_kept = touching.MEMORIES
+    memories_kept = balls.MEMORIES
 
     radius = Number(0.5, "Of each ball, as a share of its size.", unit="× size", low=0, slider=(0, 1))
     restitution = Number(0.5, "The share of their closing speed that two particles keep.", low=0, high=1)
@@ -54,12 +47,17 @@ class ParticleCollision(Interaction, Watcher):
         return self.particle.hull._replace(radius=self.ball_radius)
 
     def for_step(self, surroundings: Surroundings) -> dict[str, Value]:
-        return contact_values(surroundings, self.ball_radius, self.contact_friction, self.restitution)
+        return {
+            "radius": self.ball_radius,
+            "friction": self.contact_friction,
+            "restitution": self.restitution,
+            "pull": surroundings.pull,
+        }
 
     def for_substep(self, surroundings: Surroundings) -> dict[str, Value]:
-        walls = walls_near(surroundings.colliders, self.ball_radius * (2 * touching.NEAR))
+        walls = walls_near(surroundings.colliders, self.ball_radius * (2 * balls.NEAR))
         values: dict[str, Value] = {}
-        for names, wall in zip(touching.WALLS, walls, strict=False):
+        for names, wall in zip(balls.WALLS, walls, strict=False):
             parts = wall.gap, wall.normal, wall.velocity, self.grip(wall.friction)
             values |= dict(zip(names, parts, strict=True))
         return values
@@ -69,12 +67,12 @@ class ParticleCollision(Interaction, Watcher):
             particle = flight.at(elapsed, Vec3(*where[:3]), flight.stored.velocity)
             return Event(particle, elapsed, Vec3(*where[3:]))
 
-        speed, elapsed, *where = (flight.recall(self.id, name) for name in touching.HIT)
+        speed, elapsed, *where = (flight.recall(self.id, name) for name in balls.HIT)
         flight.fire(self.id, "on_hit", (speed > self.hit_speed) & (elapsed <= until), event)
 
     @staticmethod
     def operator(settings: None) -> Operator:
-        from sparkloom_sim.solvers.contacts import Contacts
+        from sparkloom_sim.solvers.balls.contacts import Contacts
 
         return Contacts()
 

@@ -106,6 +106,6 @@ class Crowd(Interaction, Watcher, Killer, Modifier):
 
     @staticmethod
     def operator(settings: bool) -> Operator:
-        from sparkloom_sim.solvers.walking import Walking
+        from sparkloom_sim.solvers.crowds.walking import Walking
 
         return Walking(level=settings)

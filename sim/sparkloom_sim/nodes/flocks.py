@@ -114,6 +114,6 @@ class Flock(Interaction):
 
     @staticmethod
     def operator(settings: str) -> Operator:
-        from sparkloom_sim.solvers.flocking import Flocking
+        from sparkloom_sim.solvers.flocks.flocking import Flocking
 
         return Flocking(leader=settings)

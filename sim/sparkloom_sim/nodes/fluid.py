@@ -8,8 +8,8 @@ from sparkloom_sim.nodes.interaction import Interaction, Surroundings
 from sparkloom_sim.nodes.particle import Hull
 from sparkloom_sim.nodes.walls import obstacles_near
 from sparkloom_sim.params import FIXED, OVER_TIME, Number
-from sparkloom_sim.solvers.liquids import GRAVITY, MEMORIES, THICKENING
 from sparkloom_sim.solvers.operator import MOST_SUBSTEPS, Operator
+from sparkloom_sim.solvers.water import GRAVITY, MEMORIES, THICKENING
 
 # In spacings.
 _HULL = 0.35  # pressure holds water half a spacing from a wall, so only drops and films touch it
@@ -83,6 +83,6 @@ class Fluid(Interaction):
 
     @staticmethod
     def operator(settings: None) -> Operator:
-        from sparkloom_sim.solvers.water import Water
+        from sparkloom_sim.solvers.water.sph import Water
 
         return Water()

@@ -30,6 +30,6 @@ class MutualGravity(Interaction):
 
     @staticmethod
     def operator(settings: None) -> Operator:
-        from sparkloom_sim.solvers.gravitation import Gravitation
+        from sparkloom_sim.solvers.gravity.gravitation import Gravitation
 
         return Gravitation()

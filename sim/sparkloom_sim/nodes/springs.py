@@ -49,6 +49,6 @@ class Springs(Interaction):
 
     @staticmethod
     def operator(settings: float | None) -> Operator:
-        from sparkloom_sim.solvers.springs import Springs
+        from sparkloom_sim.solvers.structures.springs import Springs
 
         return Springs(settings)

@@ -26,8 +26,8 @@ from sparkloom_sim.nodes.roles import Watcher
 from sparkloom_sim.nodes.shapes import Shaped
 from sparkloom_sim.nodes.sources import Built, Cause, Source
 from sparkloom_sim.params import FIXED, Choice, Number, Vector
-from sparkloom_sim.solvers.method import SOLVER_RATE, Method
 from sparkloom_sim.solvers.operator import Operator
+from sparkloom_sim.solvers.structures import SOLVER_RATE, Tethering
 
 KEYED = frozenset({"keys"})  # one value for the whole structure
 _MATERIAL: dict[str, Any] = {"modes": KEYED, "group": "Material"}
@@ -74,11 +74,11 @@ class Joined(Carrier, Built, Interaction):
         return values | ({"propped": ONE} if surroundings.colliders else {})
 
     def settings(self) -> Hashable:
-        return Method()
+        return Tethering()
 
     @staticmethod
-    def operator(settings: Method) -> Operator:
-        from sparkloom_sim.solvers.constraints import Constraints
+    def operator(settings: Tethering) -> Operator:
+        from sparkloom_sim.solvers.structures.constraints import Constraints
 
         return Constraints(settings)
 
@@ -281,7 +281,8 @@ class Cloth(_Tearable, _Sheet):
         return super().for_step(surroundings) | {"air_drag": self.air_drag, "wind": _wind(surroundings)}
 
     def settings(self) -> Hashable:
-        return Method(not self.is_on("stiffness") and not self.is_on("strength"), self.shape == "grid")
+        gives_way = self.is_on("stiffness") or self.is_on("strength")
+        return Tethering(allowed=not gives_way, convex=self.shape == "grid")
 
 
 def _wind(surroundings: Surroundings) -> Vec3:
@@ -333,7 +334,7 @@ class SoftBody(_Sheet):
         return super().for_step(surroundings) | own
 
     @staticmethod
-    def operator(settings: Method) -> Operator:
-        from sparkloom_sim.solvers.plump import Plump
+    def operator(settings: Tethering) -> Operator:
+        from sparkloom_sim.solvers.structures.soft_bodies import SoftConstraints
 
-        return Plump(settings)
+        return SoftConstraints(settings)

@@ -5,8 +5,8 @@ from __future__ import annotations
 import numpy as np
 
 from sparkloom_sim.geometry.structure import Remains, Structure
-from sparkloom_sim.solvers.chains import Bundles
 from sparkloom_sim.solvers.operator import Floats, Ints
+from sparkloom_sim.solvers.structures.chains import Bundles
 
 _SPREAD = 0.1  # the strongest link is this much stronger than the weakest, so that a tear is ragged
 _FRAYED = 0.5  # the strength that a surface keeps beside a tear, so that the tear runs

@@ -4,14 +4,14 @@ from __future__ import annotations
 
 import numpy as np
 
-from sparkloom_sim.solvers.constraints import substeps_at
 from sparkloom_sim.solvers.lanes import WIDTH, larger, load, root, smaller, store
-from sparkloom_sim.solvers.method import SOLVER_RATE
 from sparkloom_sim.solvers.native import native
 from sparkloom_sim.solvers.neighbours import find_neighbours
 from sparkloom_sim.solvers.operator import Floats, Ints, Operator, Swarm
-from sparkloom_sim.solvers.points import blank_points, read_points, write_points
-from sparkloom_sim.solvers.ties import Ties, batched, solve_ties
+from sparkloom_sim.solvers.structures import SOLVER_RATE
+from sparkloom_sim.solvers.structures.constraints import substeps_at
+from sparkloom_sim.solvers.structures.points import blank_points, read_points, write_points
+from sparkloom_sim.solvers.structures.ties import Ties, batched, solve_ties
 from sparkloom_sim.solvers.triples import dot, gather_points, split
 
 MOST_SPRINGS = 32  # of one particle

@@ -1,4 +1,4 @@
-"""What the water solver shares with its node, which must not load Numba.
+"""Water and thicker liquids.
 
 Rates are in units of sqrt(GRAVITY / spacing), so that a liquid behaves alike at any scale.
 """

@@ -16,11 +16,11 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from sparkloom_sim.solvers.lanes import WIDTH, gather, larger, root, smaller, spread, total
-from sparkloom_sim.solvers.liquids import GRAVITY, THICKENING
 from sparkloom_sim.solvers.native import in_parallel, inline, native
 from sparkloom_sim.solvers.neighbours import Neighbours, find_neighbours
 from sparkloom_sim.solvers.operator import MOST_SUBSTEPS, Floats, Ints, Operator, Swarm
 from sparkloom_sim.solvers.sampling import bound, evenly
+from sparkloom_sim.solvers.water import GRAVITY, THICKENING
 
 # Lengths are in spacings.
 _SEARCH = 1.95  # the kernel is next to nothing in the rest of its reach

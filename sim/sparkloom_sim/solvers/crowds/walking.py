@@ -6,8 +6,8 @@ import math
 
 import numpy as np
 
-from sparkloom_sim.solvers import avoidance
-from sparkloom_sim.solvers.avoidance import AGENT, Agents
+from sparkloom_sim.solvers.crowds import avoidance
+from sparkloom_sim.solvers.crowds.avoidance import AGENT, Agents
 from sparkloom_sim.solvers.native import Planar, Real, in_parallel, inline, native
 from sparkloom_sim.solvers.neighbours import Neighbours, find_neighbours
 from sparkloom_sim.solvers.operator import Floats, Ints, Operator, Swarm

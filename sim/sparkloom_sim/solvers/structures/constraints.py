@@ -7,12 +7,11 @@ import math
 import numpy as np
 
 from sparkloom_sim.geometry.structure import TORN, Structure
-from sparkloom_sim.solvers import air, chains, tearing, tethers, ties
 from sparkloom_sim.solvers.lanes import WIDTH
-from sparkloom_sim.solvers.method import SOLVER_RATE, Method
 from sparkloom_sim.solvers.native import native
 from sparkloom_sim.solvers.operator import Floats, Ints, Operator, Swarm
-from sparkloom_sim.solvers.points import blank_points, read_points, write_points
+from sparkloom_sim.solvers.structures import SOLVER_RATE, Tethering, air, chains, tearing, tethers, ties
+from sparkloom_sim.solvers.structures.points import blank_points, read_points, write_points
 from sparkloom_sim.solvers.triples import load_triple, store_triple, triple
 
 STANDARD_GRAVITY = 9.81  # under which a bending length is measured
@@ -33,8 +32,8 @@ class Constraints(Operator):
     again when they change.
     """
 
-    def __init__(self, method: Method) -> None:
-        self.method = method
+    def __init__(self, tethering: Tethering) -> None:
+        self._tethering = tethering
         self._bundles: chains.Bundles | None = None
         self._ids: Ints = np.empty(0, np.int32)
         self._torn: Floats = _NOTHING
@@ -139,9 +138,9 @@ class Constraints(Operator):
             self._held, self._tethers = held, None
             guides = np.flatnonzero(held if held.any() else ~held)
             self._guides = guides[:: len(guides) // _GUIDES | 1].astype(np.int32)
-            if self.method.tethered and held.any():
-                size = len(self._numbers)
-                self._tethers = tethers.tethered(structure, self.left, held, size, convex=self.method.convex)
+            if self._tethering.allowed and held.any():
+                size, convex = len(self._numbers), self._tethering.convex
+                self._tethers = tethers.tethered(structure, self.left, held, size, convex=convex)
 
     def rejoin(self) -> None:
         """Prepares for what is `left` of the structure."""

@@ -14,7 +14,15 @@ from typing import Any
 
 import numpy as np
 
-from sparkloom_sim.solvers.cells import CHILD, FIRST, LEAF, PAST, Cells, divide
+from sparkloom_sim.solvers.gravity.cells import CHILD, FIRST, LEAF, PAST, Cells, divide
+from sparkloom_sim.solvers.gravity.pulls import (
+    TERMS,
+    add_to_bodies,
+    add_to_field,
+    move_centre,
+    pull_of_field,
+    pull_of_points,
+)
 from sparkloom_sim.solvers.lanes import (
     WIDTH,
     append_lanes,
@@ -28,14 +36,6 @@ from sparkloom_sim.solvers.lanes import (
 )
 from sparkloom_sim.solvers.native import Index, Real, in_parallel, inline, native
 from sparkloom_sim.solvers.operator import Floats, Ints
-from sparkloom_sim.solvers.pulls import (
-    TERMS,
-    add_to_bodies,
-    add_to_field,
-    move_centre,
-    pull_of_field,
-    pull_of_points,
-)
 
 _BRANCH = 2048  # the most bodies that one walk serves. Threads share out whole walks
 _BATCH = 1024  # of points that are summed at once

@@ -1,4 +1,4 @@
-"""The names that the contact solver shares with its nodes, which must not load Numba."""
+"""Marbles and sand: particles that collide with each other as balls."""
 
 NEAR = 0.1  # of a radius: a smaller gap may bear a load
 SLOTS = 6  # the contacts that a particle remembers. Either of two can remember theirs

@@ -8,10 +8,10 @@ import numpy as np
 from numba.cpython.unsafe.numbers import trailing_zeros
 from numpy.typing import NDArray
 
+from sparkloom_sim.solvers.balls import NEAR, SLOTS
 from sparkloom_sim.solvers.lanes import bits_below, load
 from sparkloom_sim.solvers.native import inline, native
 from sparkloom_sim.solvers.operator import Floats, Ints
-from sparkloom_sim.solvers.touching import NEAR, SLOTS
 
 Records: TypeAlias = NDArray[Any]
 _Vector: TypeAlias = tuple[Any, Any, Any]

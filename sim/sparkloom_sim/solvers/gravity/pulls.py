@@ -9,7 +9,7 @@ from typing import Any
 
 import numpy as np
 
-from sparkloom_sim.solvers.cells import Cells
+from sparkloom_sim.solvers.gravity.cells import Cells
 from sparkloom_sim.solvers.lanes import WIDTH, gather, load, root, spread, store, total
 from sparkloom_sim.solvers.native import Index, Real, inline
 from sparkloom_sim.solvers.operator import Floats, Ints

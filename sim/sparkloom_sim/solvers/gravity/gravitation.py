@@ -4,11 +4,11 @@ import math
 
 import numpy as np
 
+from sparkloom_sim.solvers.gravity.multipole import tree_sum
+from sparkloom_sim.solvers.gravity.pulls import pull_of_points
 from sparkloom_sim.solvers.lanes import WIDTH, larger, load, root, smaller, spread, total
-from sparkloom_sim.solvers.multipole import tree_sum
 from sparkloom_sim.solvers.native import Real, in_parallel, native
 from sparkloom_sim.solvers.operator import MOST_SUBSTEPS, Floats, Ints, Operator, Swarm
-from sparkloom_sim.solvers.pulls import pull_of_points
 
 MOST_DIRECT = 1000  # bodies. Above this the tree is quicker
 

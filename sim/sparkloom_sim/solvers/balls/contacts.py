@@ -11,7 +11,7 @@ import math
 
 import numpy as np
 
-from sparkloom_sim.solvers import impulses, touching
+from sparkloom_sim.solvers.balls import HIT, LOADS, MEMORIES, NEAR, SLOTS, WALLS, impulses
 from sparkloom_sim.solvers.neighbours import find_overlaps
 from sparkloom_sim.solvers.operator import Floats, Ints, Operator, Swarm
 from sparkloom_sim.solvers.sampling import bound, evenly
@@ -29,7 +29,7 @@ _CHAINS = 16
 
 
 class Contacts(Operator):
-    """Needs `nodes.contacts.contact_values` and `touching.MEMORIES`. With walls, piles can rest on them."""
+    """Reads the values `radius`, `friction`, `restitution` and `pull`, and any `WALLS` for piles to rest on."""
 
     def begin(self, swarm: Swarm) -> int:
         self.swarm, rows, values = swarm, swarm.rows, swarm.values
@@ -39,11 +39,11 @@ class Contacts(Operator):
         for name in ("radius", "friction", "restitution", "pull"):
             self._balls[name] = values[name][own]
         self._balls["key"] = self._keys()
-        self._hits = np.zeros((len(rows), len(touching.HIT)), np.float32)
-        self._loads = np.array([values[name][own] for name in touching.LOADS]).T.copy()
+        self._hits = np.zeros((len(rows), len(HIT)), np.float32)
+        self._loads = np.array([values[name][own] for name in LOADS]).T.copy()
         self._pairs = np.empty(0, impulses.PAIR)
         self._elapsed = 0.0
-        self._walls = [[values[name] for name in names] for names in touching.WALLS if names[0] in values]
+        self._walls = [[values[name] for name in names] for names in WALLS if names[0] in values]
         self._supports = np.empty(len(rows) * len(self._walls), impulses.SUPPORT)
         return self._substeps()
 
@@ -67,7 +67,7 @@ class Contacts(Operator):
 
     def finish(self) -> None:
         impulses.remember(self._balls, self._pairs, self._loads)
-        for name, column in zip(touching.MEMORIES, (*self._hits.T, *self._loads.T), strict=True):
+        for name, column in zip(MEMORIES, (*self._hits.T, *self._loads.T), strict=True):
             self.swarm.values[name][self._own] = column
 
     def _keys(self) -> Floats:
@@ -85,7 +85,7 @@ class Contacts(Operator):
             self._balls["pull"][sample],
         )
         speed = np.sqrt(sum(part[rows] ** 2 for part in self.swarm.velocity))
-        load = self._loads[sample, touching.SLOTS + 3 :: 4].max(axis=1) * self.swarm.inverse_mass[rows]
+        load = self._loads[sample, SLOTS + 3 :: 4].max(axis=1) * self.swarm.inverse_mass[rows]
         pull = np.minimum(np.maximum(load / _DEPTH, pull), pull * _MOST_LOAD)
         rates = np.maximum(np.sqrt(pull / (radius * _SAG)), speed / (radius * _STRIDE))
         rate = bound(np.where(radius > 0, rates, 0), 0.85)
@@ -99,7 +99,7 @@ class Contacts(Operator):
         ahead = np.float32(min(5 * duration, self.swarm.step_length - self._elapsed))
         balls["room"] = np.clip(speed * ahead * np.float32(1.1), radius * _ROOM, radius * _MOST_ROOM)
         balls["paired_at"] = balls["position"]
-        reach = radius * np.float32(1 + touching.NEAR) + balls["room"]
+        reach = radius * np.float32(1 + NEAR) + balls["room"]
         ends = self._without_neighbours_at_rest(find_overlaps(balls["position"].T, reach, _CAP))
         self._pairs = np.zeros(len(ends), impulses.PAIR)
         # Pairs that follow each other share no ball, so that a processor can work on several at once.
@@ -118,6 +118,6 @@ class Contacts(Operator):
             joined = apart < _APART_AT_REST
             if len(structure.bodies):  # a body's sites are all joined, but bodies may start in contact
                 one, other = np.searchsorted(structure.bodies[:, 1], sites, side="right").T
-                joined = (one == other) | (apart < 1 - touching.NEAR)
+                joined = (one == other) | (apart < 1 - NEAR)
             ends = np.delete(ends, within[joined], axis=0)
         return ends

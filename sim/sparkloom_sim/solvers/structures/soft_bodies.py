@@ -5,14 +5,14 @@ from __future__ import annotations
 import numpy as np
 from numpy.typing import NDArray
 
-from sparkloom_sim.solvers.constraints import Constraints
 from sparkloom_sim.solvers.native import native
 from sparkloom_sim.solvers.operator import Floats, Ints
+from sparkloom_sim.solvers.structures.constraints import Constraints
 
 _SQUARINGS = 20  # of a matrix, to bring out its leading eigenvector
 
 
-class Plump(Constraints):
+class SoftConstraints(Constraints):
     """Also reads the values `firmness` and `inflation`."""
 
     def rejoin(self) -> None:
@@ -30,13 +30,13 @@ class Plump(Constraints):
     def solve(self, duration: float) -> None:
         super().solve(duration)
         grip = self.number("firmness") * duration * duration
-        match_shape(self.points, self._rest, self._shares, grip / (self.whole_mass + grip))
+        _match_shape(self.points, self._rest, self._shares, grip / (self.whole_mass + grip))
         if self._volume:
             _keep_volume(self.points, self._faces, self._volume * self.number("inflation"), self._gradients)
 
 
 @native
-def match_shape(points: Floats, rest: NDArray[np.float64], shares: NDArray[np.float64], part: float) -> None:
+def _match_shape(points: Floats, rest: NDArray[np.float64], shares: NDArray[np.float64], part: float) -> None:
     """Moves free points `part` of the way to `rest`, posed to fit them. Its centre of mass is at 0."""
     centre, spread = np.zeros(3), np.zeros((3, 3))
     for point in range(len(rest)):

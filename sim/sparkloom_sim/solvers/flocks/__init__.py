@@ -1,0 +1,1 @@
+"""Birds, fish and swarms, which steer by their neighbours."""

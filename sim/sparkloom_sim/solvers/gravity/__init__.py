@@ -1,0 +1,1 @@
+"""Mutual gravity: a direct sum among few bodies, and a tree among many."""
