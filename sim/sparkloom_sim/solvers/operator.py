@@ -2,9 +2,11 @@
 
 from __future__ import annotations
 
+import math
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
-from typing import TypeAlias
+from functools import cached_property
+from typing import Any, TypeAlias
 
 import numpy as np
 from numpy.typing import NDArray
@@ -13,6 +15,7 @@ from sparkloom_sim.geometry.structure import Structure
 
 Floats: TypeAlias = NDArray[np.float32]
 Ints: TypeAlias = NDArray[np.int32]
+Records: TypeAlias = NDArray[Any]  # with named fields
 
 MOST_SUBSTEPS = 256  # in one step
 
@@ -42,6 +45,16 @@ class Swarm:
     step_length: float
     threads: int
     report: Callable[[str, int], None]  # a warning on the node, with `{count}` where the running sum goes
+
+    @cached_property
+    def own(self) -> slice | NDArray[np.intp]:
+        """Picks `rows` out of an array, with no copy if they are one run."""
+        rows = self.rows
+        return slice(rows[0], rows[-1] + 1) if rows[-1] - rows[0] < len(rows) else rows.astype(np.intp)
+
+    def substeps_at(self, rate: float) -> int:
+        """For so many in a second. A rate that rounding has put just over a whole number takes no more."""
+        return math.ceil(rate * self.step_length - 1e-3)
 
 
 class Operator:

@@ -32,9 +32,7 @@ class Contacts(Operator):
     """Reads the values `radius`, `friction`, `restitution` and `pull`, and any `WALLS` for piles to rest on."""
 
     def begin(self, swarm: Swarm) -> int:
-        self.swarm, rows, values = swarm, swarm.rows, swarm.values
-        is_one_run = rows[-1] - rows[0] < len(rows)
-        self._own = own = slice(rows[0], rows[-1] + 1) if is_one_run else rows.astype(np.intp)
+        self.swarm, rows, own, values = swarm, swarm.rows, swarm.own, swarm.values
         self._balls = np.zeros(len(rows), impulses.BALL)
         for name in ("radius", "friction", "restitution", "pull"):
             self._balls[name] = values[name][own]
@@ -68,7 +66,7 @@ class Contacts(Operator):
     def finish(self) -> None:
         impulses.remember(self._balls, self._pairs, self._loads)
         for name, column in zip(MEMORIES, (*self._hits.T, *self._loads.T), strict=True):
-            self.swarm.values[name][self._own] = column
+            self.swarm.values[name][self.swarm.own] = column
 
     def _keys(self) -> Floats:
         """Tell a ball from those round it for as long as it lives, and fit a float32."""

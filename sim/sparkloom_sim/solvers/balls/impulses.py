@@ -2,19 +2,16 @@
 
 from __future__ import annotations
 
-from typing import Any, TypeAlias
+from typing import Any
 
 import numpy as np
 from numba.cpython.unsafe.numbers import trailing_zeros
-from numpy.typing import NDArray
 
 from sparkloom_sim.solvers.balls import NEAR, SLOTS
 from sparkloom_sim.solvers.lanes import bits_below, load
 from sparkloom_sim.solvers.native import inline, native
-from sparkloom_sim.solvers.operator import Floats, Ints
-
-Records: TypeAlias = NDArray[Any]
-_Vector: TypeAlias = tuple[Any, Any, Any]
+from sparkloom_sim.solvers.operator import Floats, Ints, Records
+from sparkloom_sim.solvers.vectors import Vector, dot, minus, plus, put, scaled, vector
 
 
 def _record(vectors: str, numbers: str, *others: Any) -> np.dtype[Any]:
@@ -52,52 +49,22 @@ _STRIKES, _SWEEPS = 8, 2
 
 
 @inline
-def _get(field: Any) -> _Vector:
-    return field[0], field[1], field[2]
-
-
-@inline
-def _put(field: Any, a: _Vector) -> None:
-    field[0], field[1], field[2] = a
-
-
-@inline
-def _column(columns: Floats, row: int) -> _Vector:
+def _column(columns: Floats, row: int) -> Vector:
     return columns[0, row], columns[1, row], columns[2, row]
 
 
 @inline
-def _dot(a: _Vector, b: _Vector) -> Any:
-    return a[0] * b[0] + a[1] * b[1] + a[2] * b[2]
+def _add(field: Any, b: Vector, factor: Any) -> None:
+    put(field, 0, plus(vector(field), b, factor))
 
 
 @inline
-def _times(a: _Vector, factor: Any) -> _Vector:
-    return a[0] * factor, a[1] * factor, a[2] * factor
-
-
-@inline
-def _less(a: _Vector, b: _Vector) -> _Vector:
-    return a[0] - b[0], a[1] - b[1], a[2] - b[2]
-
-
-@inline
-def _plus(a: _Vector, b: _Vector, factor: Any) -> _Vector:
-    return a[0] + b[0] * factor, a[1] + b[1] * factor, a[2] + b[2] * factor
-
-
-@inline
-def _add(field: Any, b: _Vector, factor: Any) -> None:
-    _put(field, _plus(_get(field), b, factor))
-
-
-@inline
-def _allowed(wanted: _Vector, normal: _Vector, more: Any, friction: Any) -> _Vector:
+def _allowed(wanted: Vector, normal: Vector, more: Any, friction: Any) -> Vector:
     """The part of an impulse, with `more` along the normal, that a contact can give: Coulomb's cone."""
-    along = _dot(wanted, normal)
-    across, pressing = _plus(wanted, normal, -along), max(along + more, _ZERO)
-    held = min(friction * pressing / np.sqrt(_dot(across, across) + _TINY), _ONE)
-    return _plus(_times(across, held), normal, pressing)
+    along = dot(wanted, normal)
+    across, pressing = plus(wanted, normal, -along), max(along + more, _ZERO)
+    held = min(friction * pressing / np.sqrt(dot(across, across) + _TINY), _ONE)
+    return plus(scaled(across, held), normal, pressing)
 
 
 @native
@@ -115,16 +82,14 @@ def read(
     strayed, rate = False, _ONE / duration
     for index in range(len(rows)):
         ball, row = balls[index], rows[index]
-        _put(ball.position, _column(start, row))
-        _put(
-            ball.velocity,
-            _plus(_column(end_velocity, row), _less(_column(end, row), _column(free, row)), rate),
-        )
-        _put(ball.shift, (_ZERO, _ZERO, _ZERO))
+        put(ball.position, 0, _column(start, row))
+        corrected = minus(_column(end, row), _column(free, row))
+        put(ball.velocity, 0, plus(_column(end_velocity, row), corrected, rate))
+        put(ball.shift, 0, (_ZERO, _ZERO, _ZERO))
         ball.inverse_mass, ball.bounced = inverse_mass[row], False
-        moved = _less(_column(end, row), _get(ball.paired_at))
+        moved = minus(_column(end, row), vector(ball.paired_at))
         room = ball.room + ball.radius * _LEEWAY
-        strayed |= (_dot(moved, moved) > room * room) & (ball.radius > 0)
+        strayed |= (dot(moved, moved) > room * room) & (ball.radius > 0)
     return strayed
 
 
@@ -167,12 +132,12 @@ def find_supports(
         ball, row = balls[index], rows[index]
         if gap[row] >= ball.radius * _NEAR or ball.inverse_mass == 0:
             continue
-        closing = _dot(_less(_column(velocity, row), _get(ball.velocity)), _column(normal, row))
+        closing = dot(minus(_column(velocity, row), vector(ball.velocity)), _column(normal, row))
         if closing > _SLOWEST_IMPACT * ball.pull * duration:
             continue
         support = supports[count]
-        _put(support.normal, _column(normal, row))
-        _put(support.velocity, _column(velocity, row))
+        put(support.normal, 0, _column(normal, row))
+        put(support.velocity, 0, _column(velocity, row))
         support.gap = gap[row] - ball.radius * _SLOP
         support.least_speed = min(-support.gap, _ZERO) / duration
         support.ball, support.friction = index, friction[row]
@@ -186,7 +151,7 @@ def _slowest_impact(one: Any, other: Any, duration: Any) -> Any:
 
 
 @inline
-def _note_hit(hit: Floats, speed: Any, time: Any, place: _Vector, normal: _Vector) -> None:
+def _note_hit(hit: Floats, speed: Any, time: Any, place: Vector, normal: Vector) -> None:
     if speed > hit[0]:
         hit[0], hit[1] = speed, time
         hit[2], hit[3], hit[4] = place
@@ -201,17 +166,17 @@ def strike(balls: Records, pairs: Records, hits: Floats, elapsed: Any, duration:
         for index in range(len(pairs)):
             pair = pairs[index]
             one, other = balls[np.uint32(pair.ends[0])], balls[np.uint32(pair.ends[1])]
-            velocity = _less(_get(one.velocity), _get(other.velocity))
+            velocity = minus(vector(one.velocity), vector(other.velocity))
             slowest, squared = (
                 _slowest_impact(one, other, duration),
-                _dot(velocity, velocity),
+                dot(velocity, velocity),
             )
-            if squared <= slowest * slowest or _dot(_get(pair.force), _get(pair.force)) > 0:
+            if squared <= slowest * slowest or dot(vector(pair.force), vector(pair.force)) > 0:
                 continue
-            apart = _less(_get(one.position), _get(other.position))
-            apart = _plus(apart, _less(_get(one.shift), _get(other.shift)), _ONE)
-            reach, nearing = one.radius + other.radius, -_dot(apart, velocity)
-            clear = _dot(apart, apart) - reach * reach
+            apart = minus(vector(one.position), vector(other.position))
+            apart = plus(apart, minus(vector(one.shift), vector(other.shift)), _ONE)
+            reach, nearing = one.radius + other.radius, -dot(apart, velocity)
+            clear = dot(apart, apart) - reach * reach
             spare = nearing * nearing - squared * clear
             time = max(clear, _ZERO) / (nearing + np.sqrt(max(spare, _ZERO)))
             if (
@@ -221,20 +186,20 @@ def strike(balls: Records, pairs: Records, hits: Floats, elapsed: Any, duration:
                 | (one.inverse_mass + other.inverse_mass == 0)
             ):
                 continue
-            apart = _plus(apart, velocity, time)
-            normal = _times(apart, _ONE / np.sqrt(_dot(apart, apart) + _TINY))
-            closing = -_dot(velocity, normal)
+            apart = plus(apart, velocity, time)
+            normal = scaled(apart, _ONE / np.sqrt(dot(apart, apart) + _TINY))
+            closing = -dot(velocity, normal)
             if closing <= slowest:
                 continue
             if clear > -reach * reach * _HALF:  # those that were born inside each other did not meet
-                place = _plus(_plus(_get(one.position), _get(one.velocity), time), normal, -one.radius)
+                place = plus(plus(vector(one.position), vector(one.velocity), time), normal, -one.radius)
                 _note_hit(hits[pair.ends[0]], closing, elapsed + time, place, normal)
-                _note_hit(hits[pair.ends[1]], closing, elapsed + time, place, _times(normal, -_ONE))
+                _note_hit(hits[pair.ends[1]], closing, elapsed + time, place, scaled(normal, -_ONE))
             restitution, friction = one.restitution + other.restitution, one.friction + other.friction
             change = _allowed(
-                _times(velocity, -_ONE), normal, closing * restitution * _HALF, friction * _HALF
+                scaled(velocity, -_ONE), normal, closing * restitution * _HALF, friction * _HALF
             )
-            change = _times(change, _ONE / (one.inverse_mass + other.inverse_mass))
+            change = scaled(change, _ONE / (one.inverse_mass + other.inverse_mass))
             _add(one.velocity, change, one.inverse_mass)
             _add(other.velocity, change, -other.inverse_mass)
             _add(one.shift, change, -one.inverse_mass * time)
@@ -247,11 +212,11 @@ def strike(balls: Records, pairs: Records, hits: Floats, elapsed: Any, duration:
 
 
 @inline
-def _any_direction(number: int) -> _Vector:
+def _any_direction(number: int) -> Vector:
     bits = (number + 1) * 0x9E3779B1
     bits = (bits ^ (bits >> 15)) * 0x85EBCA6B >> 8
     x, y, z = np.float32(bits & 255), np.float32(bits >> 8 & 255), np.float32(bits >> 16 & 255)
-    return _plus((x, y, z), (_ONE, _ONE, _ONE), np.float32(-127.5))
+    return plus((x, y, z), (_ONE, _ONE, _ONE), np.float32(-127.5))
 
 
 @inline
@@ -260,47 +225,47 @@ def _find_touches(balls: Records, pairs: Records, touches: Records, duration: An
     for index in range(len(pairs)):
         pair = pairs[index]
         one, other = balls[np.uint32(pair.ends[0])], balls[np.uint32(pair.ends[1])]
-        apart, reach = _less(_get(one.position), _get(other.position)), one.radius + other.radius
+        apart, reach = minus(vector(one.position), vector(other.position)), one.radius + other.radius
         near = reach + min(one.radius, other.radius) * _NEAR
         touches[count].pair = index
         # Two that pass at speed are left to strike, which alone can tell a hit from a near miss.
         velocity, slowest = (
-            _less(_get(one.velocity), _get(other.velocity)),
+            minus(vector(one.velocity), vector(other.velocity)),
             _slowest_impact(one, other, duration),
         )
-        is_calm = (_dot(velocity, velocity) <= slowest * slowest) | (
-            _dot(_get(pair.force), _get(pair.force)) > 0
+        is_calm = (dot(velocity, velocity) <= slowest * slowest) | (
+            dot(vector(pair.force), vector(pair.force)) > 0
         )
         near = near if is_calm else reach
-        is_near = (_dot(apart, apart) < near * near) & (one.inverse_mass + other.inverse_mass > 0)
-        _put(touches[count].impulse, _times(_get(pair.force), duration))
-        _put(pair.force, (_ZERO, _ZERO, _ZERO))
+        is_near = (dot(apart, apart) < near * near) & (one.inverse_mass + other.inverse_mass > 0)
+        put(touches[count].impulse, 0, scaled(vector(pair.force), duration))
+        put(pair.force, 0, (_ZERO, _ZERO, _ZERO))
         pair.usual = pair.usual if is_near else _ZERO
         count += is_near
     for index in range(count):
         touch = touches[index]
         touch.one, touch.other = pairs[touch.pair].ends[0], pairs[touch.pair].ends[1]
         one, other = balls[touch.one], balls[touch.other]
-        apart, reach = _less(_get(one.position), _get(other.position)), one.radius + other.radius
-        distance = np.sqrt(_dot(apart, apart))
+        apart, reach = minus(vector(one.position), vector(other.position)), one.radius + other.radius
+        distance = np.sqrt(dot(apart, apart))
         touch.gap, touch.slop = distance - reach, min(one.radius, other.radius) * _SLOP
         if distance < touch.slop * _NEAR + _TINY:
             apart = _any_direction(index)
-            distance = np.sqrt(_dot(apart, apart))
-        _put(touch.normal, _times(apart, _ONE / distance))
-        struck = _dot(_less(_get(one.shift), _get(other.shift)), _get(touch.normal))
+            distance = np.sqrt(dot(apart, apart))
+        put(touch.normal, 0, scaled(apart, _ONE / distance))
+        struck = dot(minus(vector(one.shift), vector(other.shift)), vector(touch.normal))
         touch.least_speed = -max(max(touch.gap, _ZERO) + struck, _ZERO) / duration
         # Easing each force towards its recent mean damps a heap's ringing, and costs nothing at rest.
-        surge = _dot(_get(touch.impulse), _get(touch.normal)) - pairs[touch.pair].usual * duration
-        _add(touch.impulse, _get(touch.normal), -surge * _EASING)
+        surge = dot(vector(touch.impulse), vector(touch.normal)) - pairs[touch.pair].usual * duration
+        _add(touch.impulse, vector(touch.normal), -surge * _EASING)
         pairs[touch.pair].usual += surge * (_FOLLOWING / duration)
         touch.mass = _ONE / (one.inverse_mass + other.inverse_mass)
         # A load presses balls together. To part them again would make a heap swell for many seconds.
         give = max(pairs[touch.pair].usual, _ZERO) * duration * duration * _GIVE / touch.mass
         touch.slop += min(give, touch.slop * _MOST_GIVE)
         touch.friction = (one.friction + other.friction) * _HALF
-        _add(one.velocity, _get(touch.impulse), one.inverse_mass)
-        _add(other.velocity, _get(touch.impulse), -other.inverse_mass)
+        _add(one.velocity, vector(touch.impulse), one.inverse_mass)
+        _add(other.velocity, vector(touch.impulse), -other.inverse_mass)
     return count
 
 
@@ -315,11 +280,11 @@ def _lean(balls: Records, supports: Records, undo: bool) -> None:
         if ball.bounced:  # it may bounce off the wall too
             continue
         if support.ball != last:
-            _add(ball.velocity, _get(given), -_ONE if undo else _ZERO)
-            _put(given, (_ZERO, _ZERO, _ZERO))
+            _add(ball.velocity, vector(given), -_ONE if undo else _ZERO)
+            put(given, 0, (_ZERO, _ZERO, _ZERO))
             last = support.ball
-        wanted = _less(_get(support.velocity), _get(ball.velocity))
-        change = _allowed(wanted, _get(support.normal), support.least_speed, support.friction)
+        wanted = minus(vector(support.velocity), vector(ball.velocity))
+        change = _allowed(wanted, vector(support.normal), support.least_speed, support.friction)
         _add(ball.velocity, change, _ONE)
         _add(given, change, _ONE)
 
@@ -330,28 +295,28 @@ def hold(balls: Records, pairs: Records, touches: Records, supports: Records, du
     for sweep in range(_SWEEPS + 1):
         for index in range(count if sweep else 0):
             touch = touches[index]
-            one, other, before = balls[touch.one], balls[touch.other], _get(touch.impulse)
-            wanted = _plus(before, _less(_get(other.velocity), _get(one.velocity)), touch.mass)
-            impulse = _allowed(wanted, _get(touch.normal), touch.least_speed * touch.mass, touch.friction)
-            _put(touch.impulse, impulse)
-            _add(one.velocity, _less(impulse, before), one.inverse_mass)
-            _add(other.velocity, _less(impulse, before), -other.inverse_mass)
+            one, other, before = balls[touch.one], balls[touch.other], vector(touch.impulse)
+            wanted = plus(before, minus(vector(other.velocity), vector(one.velocity)), touch.mass)
+            impulse = _allowed(wanted, vector(touch.normal), touch.least_speed * touch.mass, touch.friction)
+            put(touch.impulse, 0, impulse)
+            _add(one.velocity, minus(impulse, before), one.inverse_mass)
+            _add(other.velocity, minus(impulse, before), -other.inverse_mass)
         _lean(balls, supports, sweep > 0)
     for index in range(count):
         touch = touches[index]
-        _put(pairs[touch.pair].force, _times(_get(touch.impulse), _ONE / duration))
+        put(pairs[touch.pair].force, 0, scaled(vector(touch.impulse), _ONE / duration))
         if touch.gap < -touch.slop:
-            one, other, normal = balls[touch.one], balls[touch.other], _get(touch.normal)
-            moved = _less(_get(one.shift), _get(other.shift))
-            moved = _plus(moved, _less(_get(one.velocity), _get(other.velocity)), duration)
-            relief = max(-touch.gap - touch.slop - _dot(moved, normal), _ZERO) * _RELIEF * touch.mass
+            one, other, normal = balls[touch.one], balls[touch.other], vector(touch.normal)
+            moved = minus(vector(one.shift), vector(other.shift))
+            moved = plus(moved, minus(vector(one.velocity), vector(other.velocity)), duration)
+            relief = max(-touch.gap - touch.slop - dot(moved, normal), _ZERO) * _RELIEF * touch.mass
             _add(one.shift, normal, relief * one.inverse_mass)
             _add(other.shift, normal, -relief * other.inverse_mass)
     for index in range(len(supports)):
         support = supports[index]
-        ball, normal = balls[support.ball], _get(support.normal)
-        moved = _plus(_get(ball.shift), _less(_get(ball.velocity), _get(support.velocity)), duration)
-        _add(ball.shift, normal, _ZERO if ball.bounced else max(-support.gap - _dot(moved, normal), _ZERO))
+        ball, normal = balls[support.ball], vector(support.normal)
+        moved = plus(vector(ball.shift), minus(vector(ball.velocity), vector(support.velocity)), duration)
+        _add(ball.shift, normal, _ZERO if ball.bounced else max(-support.gap - dot(moved, normal), _ZERO))
 
 
 @native
@@ -363,7 +328,7 @@ def remember(balls: Records, pairs: Records, loads: Floats) -> None:
             loads[index, column] = 0
     for index in range(len(pairs)):
         pair = pairs[index]
-        if _dot(_get(pair.force), _get(pair.force)) == 0:
+        if dot(vector(pair.force), vector(pair.force)) == 0:
             continue
         side = np.uint32(
             balls[np.uint32(pair.ends[1])].remembered < balls[np.uint32(pair.ends[0])].remembered

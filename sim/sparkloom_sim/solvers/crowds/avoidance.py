@@ -8,13 +8,12 @@ that are apart stay apart.
 
 from __future__ import annotations
 
-from typing import Any, TypeAlias
+from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
 
 from sparkloom_sim.solvers.native import Planar, Real, inline, native
-from sparkloom_sim.solvers.operator import Floats, Ints
+from sparkloom_sim.solvers.operator import Floats, Ints, Records
 
 AGENT = np.dtype(
     [(name, np.complex64) for name in ("place", "velocity", "goal", "chosen", "reached", "detour")]
@@ -23,7 +22,6 @@ AGENT = np.dtype(
     + [("is_held", np.bool_), ("is_settled", np.bool_)],
     align=True,
 )
-Agents: TypeAlias = NDArray[np.void]
 
 # A limit is `dot(velocity, normal) >= least`. `given` is how far it has pushed, and `most` how far it may.
 _LIMIT = np.dtype(
@@ -181,7 +179,7 @@ def _obey(limits: Any, first: int, past: int, velocity: Planar) -> Any:
 def choose(
     first: int,
     past: int,
-    agents: Agents,
+    agents: Records,
     order: Ints,
     places: Floats,
     counts: Ints,

@@ -7,10 +7,10 @@ import math
 import numpy as np
 
 from sparkloom_sim.solvers.crowds import avoidance
-from sparkloom_sim.solvers.crowds.avoidance import AGENT, Agents
+from sparkloom_sim.solvers.crowds.avoidance import AGENT
 from sparkloom_sim.solvers.native import Planar, Real, in_parallel, inline, native
 from sparkloom_sim.solvers.neighbours import Neighbours, find_neighbours
-from sparkloom_sim.solvers.operator import Floats, Ints, Operator, Swarm
+from sparkloom_sim.solvers.operator import Floats, Ints, Operator, Records, Swarm
 
 _SIGHT = 14  # radii, between centres
 _CAP = 208  # more than can stand within that
@@ -87,7 +87,7 @@ def _read(
     goal: Floats,
     inverse_mass: Floats,
     duration: Real,
-    agents: Agents,
+    agents: Records,
     places: Floats,
 ) -> Real:
     """Returns how far they need to see."""
@@ -113,7 +113,7 @@ def _write(
     end_velocity: Floats,
     level: bool,
     duration: Real,
-    agents: Agents,
+    agents: Records,
 ) -> None:
     for index in range(len(rows)):
         agent, row = agents[index], rows[index]

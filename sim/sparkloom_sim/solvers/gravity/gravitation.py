@@ -24,7 +24,6 @@ _TOO_CLOSE = "could not follow the closest orbits for {count} steps. Raise its s
 class Gravitation(Operator):
     def begin(self, swarm: Swarm) -> int:
         self.swarm, rows = swarm, swarm.rows
-        self._own = slice(rows[0], rows[-1] + 1) if rows[-1] - rows[0] < len(rows) else rows
         self._strength, softening, self._lead = (
             swarm.values[name][rows[0]] for name in ("strength", "softening", "lead")
         )
@@ -35,14 +34,14 @@ class Gravitation(Operator):
         # Rows of place, mass and velocity, padded with massless bodies.
         self._points = np.zeros((7, len(rows) + WIDTH), np.float32)
         self._places, self._mass = self._points[:3, : len(rows)], self._points[3, : len(rows)]
-        self._places[:], self._mass[:] = swarm.position[:, self._own], swarm.mass[self._own]
-        self._points[4:, : len(rows)] = swarm.velocity[:, self._own]
+        self._places[:], self._mass[:] = swarm.position[:, swarm.own], swarm.mass[swarm.own]
+        self._points[4:, : len(rows)] = swarm.velocity[:, swarm.own]
         return self._substeps()
 
     def accelerate(self, duration: float) -> None:
         if self._is_idle:
             return
-        swarm, own, places, count = self.swarm, self._own, self._places, len(self._mass)
+        swarm, own, places, count = self.swarm, self.swarm.own, self._places, len(self._mass)
         np.multiply(swarm.velocity[:, own], self._lead * np.float32(duration), out=places)
         places += swarm.position[:, own]
         if count > MOST_DIRECT:

@@ -5,33 +5,24 @@ from typing import Any
 import numpy as np
 
 from sparkloom_sim.solvers.native import inline, native
-from sparkloom_sim.solvers.operator import Floats
-from sparkloom_sim.solvers.rigid.records import Records
+from sparkloom_sim.solvers.operator import Floats, Records
 from sparkloom_sim.solvers.rigid.space import (
     AXES,
     NOWHERE,
     Matrix,
-    Vector,
     column,
-    cross,
-    dot,
     length,
     matrix,
-    minus,
-    plus,
     product,
-    put,
     put_matrix,
     rotation,
-    scaled,
     square_to,
     transposed,
     turn,
     turn_back,
     unit,
-    vector,
-    vector_at,
 )
+from sparkloom_sim.solvers.vectors import Vector, cross, dot, minus, plus, put, scaled, vector, vector_at
 
 
 @native

@@ -1,13 +1,10 @@
 """What the parts of the rigid-body solver pass between them, and the memories that its nodes keep."""
 
-from typing import Any, TypeAlias
+from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
 
 from sparkloom_sim.geometry.solids import SOLID
-
-Records: TypeAlias = NDArray[Any]
 
 # The force on a particle from colliders and from bodies, by the axis that the contact's normal is nearest to.
 CONTACT_LOADS = tuple(f"{by} {side}.{axis}" for by in ("wall", "body") for side in "xyz" for axis in "xyz")

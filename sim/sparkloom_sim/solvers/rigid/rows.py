@@ -10,25 +10,10 @@ from typing import Any
 import numpy as np
 
 from sparkloom_sim.solvers.native import inline, native
-from sparkloom_sim.solvers.rigid.records import JOINT_LOADS, Records
-from sparkloom_sim.solvers.rigid.space import (
-    AXES,
-    NOWHERE,
-    Vector,
-    cross,
-    dot,
-    matrix,
-    minus,
-    plus,
-    product,
-    put,
-    scaled,
-    square_to,
-    turn,
-    unit,
-    vector,
-    vector_at,
-)
+from sparkloom_sim.solvers.operator import Records
+from sparkloom_sim.solvers.rigid.records import JOINT_LOADS
+from sparkloom_sim.solvers.rigid.space import AXES, NOWHERE, matrix, product, square_to, turn, unit
+from sparkloom_sim.solvers.vectors import Vector, cross, dot, minus, plus, put, scaled, vector, vector_at
 
 JOINT_ROWS = len(JOINT_LOADS)  # three for its point, two across its axis, one along it, and three limits
 CONTACT_ROWS = 3  # the normal, then two for friction

@@ -1,4 +1,4 @@
-"""Vectors as tuples, and matrices as three columns, for native code.
+"""Directions, and matrices as three columns, for native code.
 
 They are float64: a thin body's inertias differ by more than a float32 can hold. Nothing here calls the maths
 library, whose results differ between systems.
@@ -9,27 +9,12 @@ from typing import Any, TypeAlias
 import numpy as np
 
 from sparkloom_sim.solvers.native import inline
+from sparkloom_sim.solvers.vectors import Vector, dot, plus, scaled
 
-Vector: TypeAlias = tuple[float, float, float]
 Matrix: TypeAlias = tuple[Vector, Vector, Vector]
 
 NOWHERE: Vector = (0.0, 0.0, 0.0)
 AXES: Matrix = ((1.0, 0.0, 0.0), (0.0, 1.0, 0.0), (0.0, 0.0, 1.0))
-
-
-@inline
-def vector(array: Any) -> Vector:
-    return array[0], array[1], array[2]
-
-
-@inline
-def vector_at(array: Any, first: int) -> Vector:
-    return array[first], array[first + 1], array[first + 2]
-
-
-@inline
-def put(array: Any, first: int, value: Vector) -> None:
-    array[first], array[first + 1], array[first + 2] = value
 
 
 @inline
@@ -48,31 +33,6 @@ def put_matrix(array: Any, value: Matrix) -> None:
     array[0], array[1], array[2] = value[0]
     array[3], array[4], array[5] = value[1]
     array[6], array[7], array[8] = value[2]
-
-
-@inline
-def plus(a: Vector, b: Vector, times: float) -> Vector:
-    return a[0] + b[0] * times, a[1] + b[1] * times, a[2] + b[2] * times
-
-
-@inline
-def minus(a: Vector, b: Vector) -> Vector:
-    return a[0] - b[0], a[1] - b[1], a[2] - b[2]
-
-
-@inline
-def scaled(a: Vector, times: float) -> Vector:
-    return a[0] * times, a[1] * times, a[2] * times
-
-
-@inline
-def dot(a: Vector, b: Vector) -> float:
-    return a[0] * b[0] + a[1] * b[1] + a[2] * b[2]
-
-
-@inline
-def cross(a: Vector, b: Vector) -> Vector:
-    return a[1] * b[2] - a[2] * b[1], a[2] * b[0] - a[0] * b[2], a[0] * b[1] - a[1] * b[0]
 
 
 @inline

@@ -13,27 +13,9 @@ import numpy as np
 
 from sparkloom_sim.geometry.solids import BOX, CELLS, CYLINDER, FIELD, RIM_SITES
 from sparkloom_sim.solvers.native import inline, native
-from sparkloom_sim.solvers.operator import Floats
-from sparkloom_sim.solvers.rigid.records import Records
-from sparkloom_sim.solvers.rigid.space import (
-    AXES,
-    NOWHERE,
-    Vector,
-    column,
-    cross,
-    dot,
-    length,
-    matrix,
-    minus,
-    plus,
-    put,
-    scaled,
-    turn,
-    turn_back,
-    unit,
-    vector,
-    vector_at,
-)
+from sparkloom_sim.solvers.operator import Floats, Records
+from sparkloom_sim.solvers.rigid.space import AXES, NOWHERE, column, length, matrix, turn, turn_back, unit
+from sparkloom_sim.solvers.vectors import Vector, cross, dot, minus, plus, put, scaled, vector, vector_at
 
 _NEAR = 0.1  # of a ball's radius: what is this near may come to touch within a substep
 _LEAST_GAIN = 1e-3  # of it: a ball does not slide to come nearer by less

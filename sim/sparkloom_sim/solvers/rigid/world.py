@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import math
 from collections.abc import Sequence
 from typing import Any
 
@@ -11,7 +10,7 @@ import numpy as np
 from sparkloom_sim.geometry import solids
 from sparkloom_sim.geometry.solids import JOINT, Rig
 from sparkloom_sim.solvers.neighbours import find_overlaps
-from sparkloom_sim.solvers.operator import Floats, Operator, Swarm
+from sparkloom_sim.solvers.operator import Floats, Operator, Records, Swarm
 from sparkloom_sim.solvers.rigid import motion, rows, touch
 from sparkloom_sim.solvers.rigid.records import (
     BODY,
@@ -26,7 +25,6 @@ from sparkloom_sim.solvers.rigid.records import (
     ROW,
     SITE,
     WALL,
-    Records,
 )
 
 _TURN = 0.15  # radians: the most that a body should turn in a substep
@@ -77,7 +75,7 @@ class Bodies(Operator):
         motion.take_momentum(bodies, sites, swarm.position, swarm.position, swarm.velocity, 1.0)
         rate = float(swarm.values["solver_rate"][span.start])
         spin = np.sqrt(np.fmax.reduce((bodies["motion"][:, 3:] ** 2).sum(axis=1), initial=0))
-        return math.ceil(min(max(rate, spin / _TURN), rate * _MOST_HURRY) * swarm.step_length - 1e-3)
+        return swarm.substeps_at(min(max(rate, spin / _TURN), rate * _MOST_HURRY))
 
     def _gather(self) -> None:
         """Leaves out each body that has lost a particle, and its joints."""

@@ -52,7 +52,7 @@ class Constraints(Operator):
         if "wind" in swarm.values:
             read_points(self.points, self._numbers, self.span.start, swarm.position, swarm.inverse_mass)
         needed = max(self._rate_to_bend(), self._rate_to_bear()) if len(self.structure.links) else 0
-        return substeps_at(max(self.number("solver_rate"), min(needed, _HIGHEST_RATE)), swarm)
+        return swarm.substeps_at(max(self.number("solver_rate"), min(needed, _HIGHEST_RATE)))
 
     def _rate_to_bend(self) -> float:
         """So that the stiffest joint stays within what chains can solve for."""
@@ -159,10 +159,6 @@ class Constraints(Operator):
             self._sails = air.sails(structure, left, size)
         if len(self._torn):
             self._toughness = tearing.toughness(structure, self._bundles, left)
-
-
-def substeps_at(rate: float, swarm: Swarm) -> int:
-    return math.ceil(rate * swarm.step_length - 1e-3)
 
 
 @native

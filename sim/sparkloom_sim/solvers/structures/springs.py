@@ -9,7 +9,6 @@ from sparkloom_sim.solvers.native import native
 from sparkloom_sim.solvers.neighbours import find_neighbours
 from sparkloom_sim.solvers.operator import Floats, Ints, Operator, Swarm
 from sparkloom_sim.solvers.structures import SOLVER_RATE
-from sparkloom_sim.solvers.structures.constraints import substeps_at
 from sparkloom_sim.solvers.structures.points import blank_points, read_points, write_points
 from sparkloom_sim.solvers.structures.ties import Ties, batched, solve_ties
 from sparkloom_sim.solvers.triples import dot, gather_points, split
@@ -35,7 +34,7 @@ class Springs(Operator):
         lightness = swarm.inverse_mass[rows] * self._counts[rows]
         self._materials[rows] = np.column_stack([*materials, lightness])
         frequency = float(np.sqrt(2 * np.nan_to_num(materials[0] * lightness).max()))
-        return substeps_at(min(max(2 * frequency, SOLVER_RATE), _HIGHEST_RATE), swarm)
+        return swarm.substeps_at(min(max(2 * frequency, SOLVER_RATE), _HIGHEST_RATE))
 
     def project(self, duration: float) -> None:
         swarm, points, numbers = self.swarm, self._points, self._numbers
