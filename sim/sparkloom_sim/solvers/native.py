@@ -1,12 +1,15 @@
 """How solvers get machine code and threads."""
 
+import hashlib
+import inspect
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor, wait
 from functools import cache
+from pathlib import Path
 from typing import Any, TypeAlias, TypeVar
 
 import numba
-from numba.core import event
+from numba.core import caching, event
 
 from sparkloom_sim.solvers import compiling
 
@@ -29,13 +32,28 @@ class _Announcer(event.Listener):  # type: ignore[misc]
 event.register("numba:compile", _Announcer())
 
 
+@cache
+def _digest(folder: Path) -> bytes:
+    return hashlib.sha256(b"".join(path.read_bytes() for path in sorted(folder.glob("*.py")))).digest()
+
+
+class _Cache(caching.FunctionCache):  # type: ignore[misc]
+    """Numba's own looks only at a function's file, and would keep helpers from others as they once were."""
+
+    def _index_key(self, *arguments: Any) -> tuple[Any, ...]:
+        folders = Path(inspect.getfile(self._py_func)).parent, Path(__file__).parent
+        return *super()._index_key(*arguments), *map(_digest, folders)
+
+
 def native(function: F) -> F:
     """Compiled on first use and cached on disk. With no fast-math, all processors give the same bits."""
-    return numba.njit(cache=True, nogil=True, error_model="numpy")(function)  # type: ignore[no-any-return]
+    compiled = numba.njit(nogil=True, error_model="numpy")(function)
+    compiled._cache = _Cache(function)
+    return compiled  # type: ignore[no-any-return]
 
 
 def inline(function: F) -> F:
-    """A helper for native functions. Their cache does not notice a change to one in another file."""
+    """A helper for native functions. Keep it in their folder or in this one, which their cache watches."""
     unwrapped = {"no_cpython_wrapper": True, "no_cfunc_wrapper": True}  # Python must not call it
     return numba.njit(forceinline=True, error_model="numpy", **unwrapped)(function)  # type: ignore[no-any-return]
 
