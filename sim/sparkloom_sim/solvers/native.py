@@ -40,9 +40,12 @@ def _digest(folder: Path) -> bytes:
 class _Cache(caching.FunctionCache):  # type: ignore[misc]
     """Numba's own looks only at a function's file, and would keep helpers from others as they once were."""
 
+    def __init__(self, function: Callable[..., Any]) -> None:
+        super().__init__(function)
+        self._sources = _digest(Path(inspect.getfile(function)).parent) + _digest(Path(__file__).parent)
+
     def _index_key(self, *arguments: Any) -> tuple[Any, ...]:
-        folders = Path(inspect.getfile(self._py_func)).parent, Path(__file__).parent
-        return *super()._index_key(*arguments), *map(_digest, folders)
+        return *super()._index_key(*arguments), self._sources
 
 
 def native(function: F) -> F:

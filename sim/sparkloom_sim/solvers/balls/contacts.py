@@ -29,7 +29,7 @@ _CHAINS = 16
 
 
 class Contacts(Operator):
-    """Reads the values `radius`, `friction`, `restitution` and `pull`, and any `WALLS` for piles to rest on."""
+    """Reads the values `radius`, `friction`, `restitution` and `pull`, and any `WALLS` that bear piles."""
 
     def begin(self, swarm: Swarm) -> int:
         self.swarm, rows, own, values = swarm, swarm.rows, swarm.own, swarm.values
