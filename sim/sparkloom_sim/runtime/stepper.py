@@ -16,11 +16,11 @@ from sparkloom_sim.expr.program import Kernel
 from sparkloom_sim.nodes.flight import Report
 from sparkloom_sim.nodes.particle import Clock
 from sparkloom_sim.runtime.buffers import Spares
-from sparkloom_sim.runtime.joint import Joint
 from sparkloom_sim.runtime.nursery import Born, Events, Nursery
 from sparkloom_sim.runtime.pool import Pool
 from sparkloom_sim.runtime.schedule import Schedule
 from sparkloom_sim.runtime.state import Snapshot, State
+from sparkloom_sim.runtime.substepper import Substepper
 
 MOST_GENERATIONS = 16  # of events that cause events, within one step
 _Waiting = dict[int, list[Events]]  # by the place of the emitter that they trigger
@@ -45,7 +45,7 @@ class _Member:
             self.spares = Spares(len(system.columns))
         self.nursery = Nursery(system, backend)
         self.seconds = 0.0  # that its step takes, smoothed
-        self.solving_seconds = 0.0  # its share of its joint's last step
+        self.solving_seconds = 0.0  # its share of its substepper's last step
 
 
 class Stepper:
@@ -55,11 +55,13 @@ class Stepper:
         """`old` has the steppers from before an edit, by emitter."""
         self.backend = backend
         self.places = {system.emitter: place for place, system in enumerate(systems)}
-        self.joints = [
-            Joint({self.places[emitter]: systems[self.places[emitter]] for emitter in group}, clock, backend)
+        self.substeppers = [
+            Substepper(
+                {self.places[emitter]: systems[self.places[emitter]] for emitter in group}, clock, backend
+            )
             for group in interacting(systems)
         ]
-        if self.joints:  # they never repeat, so the timeline starts them again on each loop
+        if self.substeppers:  # they never repeat, so the timeline starts them again on each loop
             clock = replace(clock, loop_steps=None)
         self.members: list[_Member] = []
         for place, system in enumerate(systems):
@@ -87,7 +89,7 @@ class Stepper:
         """Old particles move, then births come in generations, and last the dead are removed."""
         state.step = step = state.step + 1
         waiting: _Waiting = {}
-        if self.joints:
+        if self.substeppers:
             self._solve(state, shortfall, waiting)
         for member in self.members:
             began, pool = perf_counter() - member.solving_seconds, state.pools[member.place]
@@ -111,12 +113,14 @@ class Stepper:
                 pool.remove_dead(self.backend)
 
     def _solve(self, state: State, shortfall: float, waiting: _Waiting) -> None:
-        for joint in self.joints:
+        for substepper in self.substeppers:
             began = perf_counter()
-            for place, kernel, records in joint.advance(state.pools, state.step, shortfall, state.reports):
+            for place, kernel, records in substepper.advance(
+                state.pools, state.step, shortfall, state.reports
+            ):
                 self._sort(state, state.pools[place], kernel, records, 0, waiting)
-            for place in joint.places:
-                self.members[place].solving_seconds = (perf_counter() - began) / len(joint.places)
+            for place in substepper.places:
+                self.members[place].solving_seconds = (perf_counter() - began) / len(substepper.places)
 
     def _trigger(self, state: State, shortfall: float, waiting: _Waiting) -> None:
         for _ in range(MOST_GENERATIONS):

@@ -30,7 +30,7 @@ class Timeline:
         self.owner = object()  # stands for this timeline among the checkpoints, without a reference cycle
         self.origin = prewarm_steps
         self._state: State | None = None
-        self._restarts = bool(stepper.joints and clock.loop_steps)
+        self._restarts = bool(stepper.substeppers and clock.loop_steps)
         self._settled = clock.loop_steps is None or self._restarts
         self._opening_phase: bytes | None = None
         self._has_skipped = self._is_troubled = False

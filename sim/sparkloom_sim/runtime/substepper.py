@@ -47,7 +47,7 @@ class _Part:
         return self._substeps[count]
 
 
-class Joint:
+class Substepper:
     """Copies its emitters' pools side by side, so that an operator sees them as one."""
 
     def __init__(self, systems: Mapping[int, System], clock: Clock, backend: Backend) -> None:
