@@ -6,7 +6,9 @@ from typing import NamedTuple
 import numpy as np
 
 from sparkloom_sim.geometry import solids
-from sparkloom_sim.geometry.solids import Array, Copies, Joining, Part, Rig
+from sparkloom_sim.geometry.joints import Joining, joint_between, turned
+from sparkloom_sim.geometry.rigs import Copies, Part, Rig, rigged
+from sparkloom_sim.geometry.solids import Array
 
 HEIGHT = 1.8
 _HIPS = np.array([0, 0.95, 0])  # above the soles
@@ -157,15 +159,17 @@ def mannequin(height: float, pose: str, copies: Copies) -> Rig:
             parent, at = PARTS.index(limb.parent), np.array(limb.joint.position)
             ends, (forward, sideways) = [number, parent], POSES[pose].get(limb.name, (0, 0))
             joining = limb.joint._replace(position=tuple(at * scale))
-            joints.append(joint := solids.joint(joining, ends, centres[ends] * scale, np.array([axes, axes])))
+            joints.append(
+                joint := joint_between(joining, ends, centres[ends] * scale, np.array([axes, axes]))
+            )
             # The torque, for each kilogram of the whole, that would hold all beyond it out level.
             levers = [each.share * np.linalg.norm(each.centre - at) for each in _beyond(limb)]
             joint["friction"] = _GRAVITY * sum(levers) * scale
-            axes = parts[parent].axes @ solids.turned((0, 0, 1), sideways) @ solids.turned(_LEFT, forward)
+            axes = parts[parent].axes @ turned((0, 0, 1), sideways) @ turned(_LEFT, forward)
             socket = parts[parent].origin + parts[parent].axes @ joint["other_place"][0]
             origin = socket - axes @ joint["place"][0]
         parts.append(Part(_solid(limb, scale), origin, axes, limb.share))
-    return solids.rigged(parts, copies, np.concatenate(joints))
+    return rigged(parts, copies, np.concatenate(joints))
 
 
 def _beyond(limb: _Limb) -> list[_Limb]:

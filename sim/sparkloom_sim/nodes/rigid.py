@@ -13,8 +13,9 @@ from sparkloom_sim.expr.trace import ONE, ZERO, Expr, choose, maximum
 from sparkloom_sim.expr.vectors import Value, Vec3
 from sparkloom_sim.geometry import hulls, mannequin, solids
 from sparkloom_sim.geometry.assets import load_mesh
+from sparkloom_sim.geometry.joints import Joining
 from sparkloom_sim.geometry.pose import Axes, Pose
-from sparkloom_sim.geometry.solids import Copies, Joining, Part, Rig
+from sparkloom_sim.geometry.rigs import Copies, Part, Rig, rigged
 from sparkloom_sim.geometry.triangles import Triangles
 from sparkloom_sim.nodes.colliders import Collider
 from sparkloom_sim.nodes.declaration import Family, Port, Wire
@@ -190,12 +191,12 @@ class RigidBody(_Rigid):
 
 @lru_cache(maxsize=16)
 def _primitives(shape: tuple[Any, ...], copies: Copies) -> Rig:
-    return solids.rigged([Part(solids.primitive(*shape))], copies)
+    return rigged([Part(solids.primitive(*shape))], copies)
 
 
 @lru_cache(maxsize=8)
 def _meshes(triangles: Triangles, scale: tuple[float, ...], count: int, copies: Copies) -> Rig:
-    return solids.rigged([Part(*hulls.from_mesh(triangles, scale, count))], copies)
+    return rigged([Part(*hulls.from_mesh(triangles, scale, count))], copies)
 
 
 class Ragdoll(_Rigid):

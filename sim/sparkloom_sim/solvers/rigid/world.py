@@ -7,8 +7,9 @@ from typing import Any
 
 import numpy as np
 
-from sparkloom_sim.geometry import solids
-from sparkloom_sim.geometry.solids import JOINT, Rig
+from sparkloom_sim.geometry.joints import JOINT, Joining, joint_between
+from sparkloom_sim.geometry.rigs import Rig
+from sparkloom_sim.geometry.solids import SOLID
 from sparkloom_sim.solvers.neighbours import find_overlaps
 from sparkloom_sim.solvers.operator import Floats, Operator, Records, Swarm
 from sparkloom_sim.solvers.rigid import motion, rows, touch
@@ -89,7 +90,7 @@ class Bodies(Operator):
         self.sites["place"], self.sites["radius"] = rig.places[ids], rig.radii[ids]
         self.sites["body"] = numbers[owners[self._kept]]
         self.bodies = np.zeros(whole.sum(), BODY)
-        self.bodies[list(solids.SOLID.names or ())] = rig.solids[whole]
+        self.bodies[list(SOLID.names or ())] = rig.solids[whole]
         self.bodies["past"] = counts[whole].cumsum()
         self.bodies["first"] = self.bodies["past"] - counts[whole]
         self.joints = rig.joints[whole[rig.joints["one"]] & whole[rig.joints["other"]]]
@@ -118,7 +119,7 @@ class Bodies(Operator):
 class Joint(Operator):
     """A Joint node. It chooses its bodies as they are born, and remembers them in their roles."""
 
-    def __init__(self, joining: solids.Joining) -> None:
+    def __init__(self, joining: Joining) -> None:
         self.joining = joining
 
     def begin(self, swarm: Swarm) -> int:
@@ -146,7 +147,7 @@ class Joint(Operator):
         born = self._at_birth(world, ends)
         axes = born["axes"].reshape(2, 3, 3).transpose(0, 2, 1)
         origins = born["centre"] - (axes * born["balance"][:, None]).sum(axis=2)
-        joint = solids.joint(self.joining, ends, origins, axes)
+        joint = joint_between(self.joining, ends, origins, axes)
         joint["friction"] = swarm.values["friction"][self._lead]
         joint["loads"] = _read(swarm, JOINT_LOADS, self._lead)
         return joint
