@@ -6,7 +6,8 @@ from itertools import product
 import numpy as np
 
 from sparkloom_sim.errors import EffectError
-from sparkloom_sim.geometry.sheets import MOST_MESH_TRIANGLES
+from sparkloom_sim.geometry.facets import area_vectors, welded
+from sparkloom_sim.geometry.mesh_limits import check_simulable
 from sparkloom_sim.geometry.skin import unit
 from sparkloom_sim.geometry.solids import CELLS, FIELD, THINNEST, Array, Solid, balanced, moments, solid
 from sparkloom_sim.geometry.triangles import Triangles
@@ -23,8 +24,7 @@ def is_watertight(triangles: Triangles) -> bool:
     """Whether each edge is used as often one way as the other, round some volume."""
     size = (triangles.high - triangles.low).max()
     corners = (triangles.corners - triangles.low) / size
-    cells = np.round(corners * 2**20).astype(np.int64) @ [1 << 42, 1 << 21, 1]
-    starts = np.unique(cells, return_inverse=True)[1].reshape(-1, 3).astype(np.int64)
+    _, starts = welded(corners)
     ends = np.roll(starts, 1, axis=1)
     is_paired = np.array_equal(np.sort(starts << 32 | ends, None), np.sort(ends << 32 | starts, None))
     return is_paired and bool(abs(np.linalg.det(corners).sum()) > 1e-5)
@@ -33,8 +33,7 @@ def is_watertight(triangles: Triangles) -> bool:
 @lru_cache(maxsize=8)
 def from_mesh(triangles: Triangles, scale: tuple[float, ...], count: int) -> tuple[Solid, Array]:
     """With `count` balls. Also where its own origin is in the mesh. One that is not watertight is a shell."""
-    if len(triangles.corners) > MOST_MESH_TRIANGLES:
-        raise EffectError(f"can simulate a mesh of at most {MOST_MESH_TRIANGLES:,} triangles.")
+    check_simulable(len(triangles.corners))
     origin = (triangles.low + triangles.high) / 2 * scale
     corners, half = triangles.corners * scale - origin, np.abs((triangles.high - triangles.low) / 2 * scale)
     if np.median(half) < THINNEST / 2:
@@ -76,16 +75,12 @@ def from_mesh(triangles: Triangles, scale: tuple[float, ...], count: int) -> tup
 
 def _samples(corners: Array) -> tuple[Array, Array]:
     """Points spread evenly over the surface, and their triangles."""
-    areas, steps = np.linalg.norm(_normals(corners), axis=1).cumsum(), np.arange(_SAMPLES) + 0.5
+    areas, steps = np.linalg.norm(area_vectors(corners), axis=1).cumsum(), np.arange(_SAMPLES) + 0.5
     faces = np.searchsorted(areas, steps / _SAMPLES * areas[-1])
     weights = steps[:, None] * (0.7548776662, 0.5698402910) % 1  # the R2 sequence
     weights = np.where(weights.sum(axis=1, keepdims=True) > 1, 1 - weights, weights)
     a, b, c = corners[faces].transpose(1, 0, 2)
     return a + (b - a) * weights[:, :1] + (c - a) * weights[:, 1:], faces
-
-
-def _normals(corners: Array) -> Array:
-    return np.cross(corners[:, 1] - corners[:, 0], corners[:, 2] - corners[:, 0])
 
 
 def _field(corners: Array, faces: Array, points: Array, nodes: Array) -> tuple[Array, Array]:
@@ -106,7 +101,7 @@ def _field(corners: Array, faces: Array, points: Array, nodes: Array) -> tuple[A
     offsets = nodes[node] - closest * size
     lengths, facing = (
         np.linalg.norm(offsets, axis=1),
-        (unit(offsets) * unit(_normals(corners))[face]).sum(axis=1),
+        (unit(offsets) * unit(area_vectors(corners))[face]).sum(axis=1),
     )
     # Of triangles that share the nearest edge, the one that faces the node tells its side best.
     order = np.lexsort((lengths - np.abs(facing) * size * 1e-6, node))

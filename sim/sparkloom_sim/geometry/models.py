@@ -9,6 +9,7 @@ from numpy.typing import ArrayLike, NDArray
 
 from sparkloom_sim.errors import EffectError
 from sparkloom_sim.geometry.assets import load_mesh
+from sparkloom_sim.geometry.facets import area_vectors, ring_triangles
 from sparkloom_sim.geometry.skin import unit
 from sparkloom_sim.geometry.triangles import Triangles
 
@@ -44,7 +45,7 @@ def particle_model(mesh: str) -> Vertices:
 
 
 def _flat(corners: Floats) -> Vertices:
-    normals = unit(np.cross(corners[:, 1] - corners[:, 0], corners[:, 2] - corners[:, 0]))
+    normals = unit(area_vectors(corners))
     return np.column_stack([corners.reshape(-1, 3), normals.repeat(3, axis=0)]).astype(np.float32)
 
 
@@ -106,8 +107,7 @@ def _revolved(shape: str, radius: float, height: float, thickness: float, sides:
     angles = np.linspace(0, 2 * np.pi, sides + 1)[:, None]
     turn = np.column_stack([np.sin(angles), np.ones_like(angles), np.cos(angles)])
     grid = profile[:, None, [0, 1, 0, 2, 3, 2]] * np.tile(turn, 2)
-    a, b, c, d = grid[:-1, :-1], grid[:-1, 1:], grid[1:, 1:], grid[1:, :-1]
-    return np.stack([a, b, c, a, c, d], axis=2).reshape(-1, 6).astype(np.float32)
+    return ring_triangles(grid).reshape(-1, 6).astype(np.float32)
 
 
 @cache

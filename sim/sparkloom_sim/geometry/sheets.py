@@ -8,11 +8,12 @@ import numpy as np
 from numpy.typing import NDArray
 
 from sparkloom_sim.errors import EffectError
+from sparkloom_sim.geometry.facets import chequered_faces, welded
+from sparkloom_sim.geometry.mesh_limits import check_simulable
 from sparkloom_sim.geometry.strands import unevenness
 from sparkloom_sim.geometry.structure import Structure, face_areas
 from sparkloom_sim.geometry.triangles import Triangles
 
-MOST_MESH_TRIANGLES = 200_000
 _STRAIGHT_ENOUGH = -0.5  # the cosine of the angle between two edges that one chain may run along
 _Array = NDArray[Any]
 
@@ -36,14 +37,11 @@ def grid(width: float, height: float, resolution: int, pins: str) -> Structure:
     sites = np.column_stack([(uv - 0.5) * (width, -height), np.zeros(len(uv))])
     numbers = np.arange(rows * columns).reshape(rows, columns)
 
-    a, b, c, d = numbers[:-1, :-1], numbers[1:, :-1], numbers[1:, 1:], numbers[:-1, 1:]
-    falls = np.indices(a.shape).sum(axis=0) % 2 == 0
-    faces = np.where(falls, [a, b, c, a, c, d], [a, b, d, b, c, d]).transpose(1, 2, 0).reshape(-1, 3)
     diagonals = [numbers.diagonal(offset) for offset in range(2 - rows, columns - 1) if offset % 2 == 0]
     diagonals += [
         numbers[:, ::-1].diagonal(offset) for offset in range(2 - rows, columns - 1) if (columns - offset) % 2
     ]
-    sheet = _linked(sites, faces, [*diagonals, *numbers, *numbers.T])
+    sheet = _linked(sites, chequered_faces(rows, columns), [*diagonals, *numbers, *numbers.T])
 
     first, second = sheet.links.T
     shears = (first // columns != second // columns) & (first % columns != second % columns)
@@ -63,8 +61,7 @@ def grid(width: float, height: float, resolution: int, pins: str) -> Structure:
 @lru_cache(maxsize=8)
 def from_mesh(triangles: Triangles, scale: tuple[float, ...], *, creased: bool) -> Structure:
     """With creases, it bends back to the shape that it has."""
-    if len(triangles.corners) > MOST_MESH_TRIANGLES:
-        raise EffectError(f"can simulate a mesh of at most {MOST_MESH_TRIANGLES:,} triangles.")
+    check_simulable(len(triangles.corners))
     sheet = from_triangles(triangles.corners * scale)
     return _creased(sheet) if creased else sheet
 
@@ -72,11 +69,7 @@ def from_mesh(triangles: Triangles, scale: tuple[float, ...], *, creased: bool) 
 def from_triangles(corners: _Array) -> Structure:
     """Corners that coincide become one site."""
     size = np.ptp(corners, axis=(0, 1))
-    cells = np.round((corners - corners.min(axis=(0, 1))).reshape(-1, 3) / size.max() * 2**20).astype(
-        np.int64
-    )
-    _, chosen, faces = np.unique(cells @ [1 << 42, 1 << 21, 1], return_index=True, return_inverse=True)
-    sites, faces = corners.reshape(-1, 3)[chosen], faces.reshape(-1, 3)
+    sites, faces = welded(corners)
     faces = faces[np.sort(np.unique(np.sort(faces), axis=0, return_index=True)[1])]
     faces = faces[face_areas(sites, faces) > size.max() ** 2 * 1e-12]
     if not len(faces):
@@ -131,9 +124,8 @@ def _mass_shares(sites: _Array, faces: _Array) -> _Array:
 def _paths(sites: _Array, faces: _Array) -> list[list[int]]:
     """Covers the edges with paths that run as straight as they can."""
     keys = np.unique(_edge_keys(faces, np.roll(faces, -1, axis=1)))
-    tails = np.stack(
-        [keys >> 32, keys & 0xFFFFFFFF], axis=1
-    ).ravel()  # each edge is two arrows: 2e and 2e + 1
+    # Each edge is two arrows: 2e and 2e + 1.
+    tails = np.stack([keys >> 32, keys & 0xFFFFFFFF], axis=1).ravel()
     arrows = np.arange(len(tails))
     heads = tails[arrows ^ 1]
     directions = sites[heads] - sites[tails]

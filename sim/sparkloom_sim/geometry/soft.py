@@ -6,6 +6,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from sparkloom_sim.geometry.facets import chequered_faces
 from sparkloom_sim.geometry.sheets import from_triangles
 from sparkloom_sim.geometry.structure import Structure
 
@@ -38,9 +39,7 @@ def _length(vectors: _Array) -> _Array:
 
 
 def _triangles(grid: _Array) -> _Array:
-    a, b, c, d = grid[:-1, :-1], grid[1:, :-1], grid[1:, 1:], grid[:-1, 1:]
-    falls = (np.indices(a.shape[:2]).sum(axis=0) % 2 == 0)[..., None]
-    return np.where(falls, [a, b, c, a, c, d], [a, b, d, b, c, d]).transpose(1, 2, 0, 3).reshape(-1, 3, 3)
+    return grid.reshape(-1, 3)[chequered_faces(len(grid), grid.shape[1])]
 
 
 def _box(half: _Array, resolution: int) -> _Array:

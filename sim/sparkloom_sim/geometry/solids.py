@@ -9,6 +9,7 @@ from typing import Any, NamedTuple, TypeAlias
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
+from sparkloom_sim.geometry.facets import ring_triangles
 from sparkloom_sim.geometry.models import particle_model
 
 Array: TypeAlias = NDArray[Any]
@@ -112,8 +113,7 @@ def lathed(radii: Array, heights: Array, sides: int) -> Array:
     angles = np.arange(sides + 1) % sides * (2 * np.pi / sides)
     out, up = np.round(radii, 12)[:, None], heights[:, None]
     grid = np.stack(np.broadcast_arrays(out * np.sin(angles), up, out * np.cos(angles)), axis=2)
-    a, b, c, d = grid[:-1, :-1], grid[:-1, 1:], grid[1:, 1:], grid[1:, :-1]
-    corners = np.stack([a, b, c, a, c, d], axis=2).reshape(-1, 3, 3)
+    corners = ring_triangles(grid)
     return corners[(corners != np.roll(corners, 1, axis=1)).any(axis=2).all(axis=1)]  # type: ignore[no-any-return]
 
 

@@ -12,6 +12,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from sparkloom_sim.expr.trace import Table
+from sparkloom_sim.geometry.facets import area_vectors
 
 TORN = "torn"  # the attribute of a structure that can tear: a bit for each link that starts at the particle
 _TORN_BITS = 24  # that a float32 holds. Further links from one site never tear
@@ -22,8 +23,7 @@ def _none(dtype: type[np.generic], *shape: int) -> Callable[[], Any]:
 
 
 def face_areas(sites: NDArray[Any], faces: NDArray[Any]) -> NDArray[Any]:
-    a, b, c = sites.take(faces.T, 0)
-    return np.linalg.norm(np.cross(b - a, c - a), axis=1) / 2  # type: ignore[no-any-return]
+    return np.linalg.norm(area_vectors(sites.take(faces, 0)), axis=1) / 2  # type: ignore[no-any-return]
 
 
 class Living(Protocol):

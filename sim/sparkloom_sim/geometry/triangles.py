@@ -8,6 +8,7 @@ from numpy.typing import NDArray
 
 from sparkloom_sim.errors import EffectError
 from sparkloom_sim.expr.trace import Table
+from sparkloom_sim.geometry.facets import area_vectors
 
 _NOWHERE = 1e17  # where the box of an empty leaf is
 
@@ -17,11 +18,6 @@ class Tree(NamedTuple):
 
     children: Table  # for each inner node, the low and high corners of both its children
     leaves: Table  # the triangle of each leaf, whose node numbers follow those of the inner nodes
-
-
-def _areas(corners: NDArray[np.float64]) -> NDArray[np.float64]:
-    """For each triangle, a vector along its normal, twice its area in length."""
-    return np.cross(corners[:, 1] - corners[:, 0], corners[:, 2] - corners[:, 0])
 
 
 def chances(weights: NDArray[np.float64]) -> NDArray[np.float64]:
@@ -38,7 +34,7 @@ class Triangles:
         if not np.all(np.abs(corners) < 1e9):
             raise EffectError("has vertices that are not finite or are beyond 1e9.")
         corners = corners.astype(np.float32).astype(np.float64)
-        self.corners = corners[np.linalg.norm(_areas(corners), axis=1) > 0]
+        self.corners = corners[np.linalg.norm(area_vectors(corners), axis=1) > 0]
         if not len(self.corners):
             raise EffectError("has no triangles.")
         self.low, self.high = self.corners.min(axis=(0, 1)), self.corners.max(axis=(0, 1))
@@ -51,7 +47,7 @@ class Triangles:
     @cached_property
     def planes(self) -> Table:
         """For each triangle, four of (normal, offset): its own plane, then its edges', facing outwards."""
-        normals = [_areas(self.corners)]
+        normals = [area_vectors(self.corners)]
         normals += [
             np.cross(self.corners[:, (edge + 1) % 3] - self.corners[:, edge], normals[0]) for edge in range(3)
         ]
@@ -62,7 +58,7 @@ class Triangles:
         return Table(np.hstack(fields))
 
     def _by_area(self, scale: tuple[float, ...]) -> Table:
-        return Table(chances(np.linalg.norm(_areas(self.corners * scale), axis=1))[:, None])
+        return Table(chances(np.linalg.norm(area_vectors(self.corners * scale), axis=1))[:, None])
 
     @cached_property
     def tree(self) -> Tree:
