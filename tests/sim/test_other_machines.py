@@ -1,13 +1,16 @@
-"""The fused back end's code compiles for the other systems, and calls only what they have."""
+"""What differs between machines: the functions that a kernel may call, and the last bits of numpy's maths."""
 
 import re
 
 import llvmlite.binding as llvm
+import numpy as np
 import pytest
 
 import sparkloom_sim as sl
 from sparkloom_sim.backends import fused
 from sparkloom_sim.backends.llvm_source import llvm_source
+from sparkloom_sim.geometry import mannequin, solids
+from sparkloom_sim.geometry.rigs import Copies, Part, rigged
 
 # llvmlite adds "-elf" on Windows, where a large frame calls the system's `__chkstk`.
 CALLS = {
@@ -32,3 +35,22 @@ def test_a_kernel_needs_nothing_that_the_system_lacks(triple, monkeypatch):
     (names,) = [section.data() for section in code.sections() if section.name() == b".strtab"]
     symbols = set(re.findall(r"\0([A-Za-z_][\w-]*)(?=\0)", names.decode()))
     assert "entry" in symbols and symbols - {"entry"} <= CALLS[triple]
+
+
+@pytest.mark.parametrize("shape", ["box", "sphere", "capsule", "cylinder", "ragdoll"])
+def test_a_rigid_body_does_not_depend_on_how_a_processor_rounds(shape, monkeypatch):
+    def digest():
+        if shape == "ragdoll":
+            return mannequin.mannequin.__wrapped__(1.8, "running", Copies()).digest
+        solid = solids.primitive.__wrapped__(shape, 0.2, 0.5, (0.24, 0.24, 0.24))
+        return rigged([Part(solid)], Copies((1, 2, 3))).digest
+
+    def unsteady(function):
+        return lambda *arguments: (
+            (found := function(*arguments)) + np.spacing(found) * chance.integers(-1, 2, found.shape)
+        )
+
+    usual, chance = digest(), np.random.default_rng(1)
+    for module, name in ((np, "exp"), (np.linalg, "det"), (np.linalg, "solve")):
+        monkeypatch.setattr(module, name, unsteady(getattr(module, name)))
+    assert [digest() for _ in range(3)] == [usual] * 3

@@ -10,7 +10,7 @@ import numpy as np
 from sparkloom_sim.errors import EffectError
 from sparkloom_sim.expr.trace import Table
 from sparkloom_sim.geometry.joints import JOINT, turned
-from sparkloom_sim.geometry.solids import Array, Solid
+from sparkloom_sim.geometry.solids import Array, Solid, steadied
 from sparkloom_sim.geometry.structure import Structure
 
 MOST_SITES, MOST_FACES = 200_000, 2_000_000  # of one source
@@ -79,18 +79,20 @@ def rigged(parts: Sequence[Part], copies: Copies, joints: Array = _NO_JOINTS) ->
         all_joints[name] = repeated([joints[name]])
     for end in ("one", "other"):
         all_joints[end] += np.arange(count).repeat(len(joints)) * len(parts)
+    placed = (sites + shifts[:, None]).reshape(-1, 3)
+    sites, pivots = np.split(steadied(np.concatenate([placed, pivot + shifts])), [len(placed)])
     return Rig(
-        sites=(sites + shifts[:, None]).reshape(-1, 3).astype(np.float32),
+        sites=sites,
         shares=repeated([shares]).astype(np.float32),
         bodies=np.column_stack([sizes.cumsum() - sizes, sizes.cumsum()]).astype(np.int32),
         body_corners=(corners + shifts[:, None]).reshape(-1, 3).astype(np.float32),
         body_faces=np.arange(3 * faces.sum(), dtype=np.int32).reshape(-1, 3),
         corner_bodies=np.arange(len(faces), dtype=np.int32).repeat(3 * faces),
-        places=repeated([part.solid.places for part in parts]).astype(np.float32),
+        places=steadied(repeated([part.solid.places for part in parts])),
         radii=repeated([part.solid.radii for part in parts]).astype(np.float32),
         solids=repeated([part.solid.shape for part in parts]),
         field=parts[0].solid.field,
         joints=all_joints,
         site_copies=np.arange(count).repeat(len(shares)),
-        pivots=(pivot + shifts).astype(np.float32),
+        pivots=pivots,
     )

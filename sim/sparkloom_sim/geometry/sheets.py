@@ -46,6 +46,7 @@ def grid(width: float, height: float, resolution: int, pins: str) -> Structure:
     first, second = sheet.links.T
     shears = (first // columns != second // columns) & (first % columns != second % columns)
     threads = ~shears * sheet.widths  # the area of the faces beside it, over its length
+    cubes = np.square(sheet.lengths, dtype=float) * sheet.lengths  # a power's bits depend on the processor
     sites[:, 2] = unevenness(len(sites), spacing)[:, 2]
     return replace(
         sheet,
@@ -53,7 +54,7 @@ def grid(width: float, height: float, resolution: int, pins: str) -> Structure:
         uv=uv.astype(np.float32),
         pinned=numbers[GRID_PINS[pins]].ravel().astype(np.int32),
         shears=shears,
-        widths=np.where(shears, sheet.lengths**3 / (across * down), threads).astype(np.float32),
+        widths=np.where(shears, cubes.astype(np.float32) / (across * down), threads).astype(np.float32),
         bends=(threads / sheet.lengths / (width * height)).astype(np.float32),
     )
 
