@@ -32,6 +32,6 @@ class Frame(Annotation):
     type = "frame"
     synonyms = ("backdrop", "box", "section", "comment")
 
-    colour = Annotation.colour.changed(default="#7f93b8ff", suggested="#7f93b8ff")
-    width = Annotation.width.changed(default=400.0, suggested=400.0)
-    height = Annotation.height.changed(default=200.0, suggested=200.0)
+    colour = Annotation.colour.changed(default="#7f93b8ff")
+    width = Annotation.width.changed(default=400.0)
+    height = Annotation.height.changed(default=200.0)

@@ -24,7 +24,7 @@ _ONLY_TRIGGERED = frozenset({"chance", "inherit_colour", "inherit_size"})
 
 
 class _Place(Shaped):
-    shape = Shaped.shape.changed(default="point", suggested="point")
+    shape = Shaped.shape.changed(default="point")
     position = Shaped.position.changed(
         help="Where the shape's centre is. With a trigger, an offset from the event."
     )

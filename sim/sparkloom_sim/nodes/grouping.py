@@ -43,7 +43,7 @@ class EventsIn(Boundary):
 
     type, port, outputs = "events_in", _EVENTS, (_EVENTS,)
 
-    name = Boundary.name.changed(default="trigger", suggested="trigger")
+    name = Boundary.name.changed(default="trigger")
 
 
 class EventsOut(Boundary):
@@ -51,7 +51,7 @@ class EventsOut(Boundary):
 
     type, port, inputs = "events_out", _EVENTS, (_EVENTS,)
 
-    name = Boundary.name.changed(default="on_event", suggested="on_event")
+    name = Boundary.name.changed(default="on_event")
 
 
 class ValueOut(Boundary):
@@ -60,7 +60,7 @@ class ValueOut(Boundary):
     type, port = "value_out", Port("value", Wire.VALUES)
     inputs = (port,)
 
-    name = Boundary.name.changed(default="value", suggested="value")
+    name = Boundary.name.changed(default="value")
 
 
 class GroupInstance(NodeType):

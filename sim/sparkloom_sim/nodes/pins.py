@@ -58,7 +58,7 @@ class Pin(Carrier, Shaped):
     family = Family.INTERACTION
     synonyms = ("anchor", "attach", "fix", "hold", "nail", "grab")
 
-    radius = Shaped.radius.changed(default=0.1, suggested=0.1)
+    radius = Shaped.radius.changed(default=0.1)
     margin = Number(0.001, "It also holds those this near to the shape.", unit="m", low=0, slider=(0, 0.5))
 
     def takes(self) -> Expr:

@@ -44,7 +44,7 @@ class Points(Material):
     synonyms = ("dots", "pixels", "draw", "render", "point sprite")
 
     pixels = _pixels("Its width.")
-    texture = Material.texture.changed(default="disc", suggested="disc")
+    texture = Material.texture.changed(default="disc")
 
     def reads(self) -> tuple[str, ...]:
         return "position", "colour", "rotation"

@@ -53,7 +53,7 @@ class _Rigid(Built, Interaction, Watcher):
     company = "rigid bodies"
     memories_kept = (*records.CONTACT_LOADS, *records.FEELER, *records.HIT, records.BROKEN)
 
-    position = Shaped.position.changed(default=(0, 2, 0), suggested=(0, 2, 0), help="Where it starts.")
+    position = Shaped.position.changed(default=(0, 2, 0), help="Where it starts.")
     rotation = Shaped.rotation.changed()
     columns, layers, rows = _count("Copies along X."), _count("Copies upwards."), _count("Copies along Z.")
     gap = Vector((0.02, 0, 0.02), "Between copies.", unit="m", modes=FIXED, group="Copies")
@@ -80,7 +80,6 @@ class _Rigid(Built, Interaction, Watcher):
     )
     solver_rate = Joined.solver_rate.changed(
         default=480,
-        suggested=480,
         help="The fewest substeps in a second. It takes more while a body spins fast.",
     )
     mass = Built.mass.changed(help="Of each copy, which also shares out any force in newtons.")
@@ -160,12 +159,12 @@ class RigidBody(_Rigid):
     synonyms = ("box", "crate", "brick", "dice", "domino", "debris", "stack", "solid", "prop")
 
     shape = Shaped.shape.changed(
-        default="box", suggested="box", options=("box", "sphere", "capsule", "cylinder", "mesh"),
+        default="box", options=("box", "sphere", "capsule", "cylinder", "mesh"),
         help="Round shapes turn about Y.",
     )  # fmt: skip
-    extent = SoftBody.extent.changed(default=(0.5, 0.5, 0.5), suggested=(0.5, 0.5, 0.5))
-    radius = SoftBody.radius.changed(default=0.25, suggested=0.25, help="From the centre.")
-    height = SoftBody.height.changed(default=0.5, suggested=0.5)
+    extent = SoftBody.extent.changed(default=(0.5, 0.5, 0.5))
+    radius = SoftBody.radius.changed(default=0.25, help="From the centre.")
+    height = SoftBody.height.changed(default=0.5)
     mesh, scale = SoftBody.mesh.changed(), SoftBody.scale.changed()
     resolution = Number(
         96, "Particles on its surface. More follow finer details.", low=12, high=2000, slider=(24, 400),
@@ -216,8 +215,8 @@ class Ragdoll(_Rigid):
         0.1, "From limp, at 0, to stiff enough to hold a limb out level, at 1.",
         low=0, high=1000, slider=(0, 2), group="Material",
     )  # fmt: skip
-    restitution = _Rigid.restitution.changed(default=0.1, suggested=0.1)
-    mass = _Rigid.mass.changed(default=70, suggested=70, slider=(1, 150))
+    restitution = _Rigid.restitution.changed(default=0.1)
+    mass = _Rigid.mass.changed(default=70, slider=(1, 150))
     colour = Colour("#dcb183", "Its colour.", group="Particle")
 
     def structure(self) -> Rig:

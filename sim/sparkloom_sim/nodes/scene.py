@@ -134,7 +134,6 @@ class Backdrop(_Apart, Shaped, Solid):
     shape = Shaped.shape.changed(
         options=tuple(shape for shape in SHAPES if shape not in ("point", "line", "blob", "image")),
         default="plane",
-        suggested="plane",
     )
     extent = Shaped.extent.changed(when={"shape": ("rectangle", "box")})
     width = image = None  # type: ignore[assignment]

@@ -42,7 +42,7 @@ class Joined(Carrier, Built, Interaction):
     family = Family.EMITTER
     projects = True
 
-    position = Shaped.position.changed(default=(0, 2, 0), suggested=(0, 2, 0), modes=KEYED)
+    position = Shaped.position.changed(default=(0, 2, 0), modes=KEYED)
     rotation = Shaped.rotation.changed(modes=KEYED)
     release = Carrier.release.changed(help="When its pins let go.", group="Timing")
     damping = Number(0.5, "Calms swinging and wobbling, but not a fall.", unit="1/s", low=0, **_MATERIAL)
@@ -149,7 +149,7 @@ class Rope(_Tearable):
         modes=FIXED,
         group="Material",
     )
-    size = Built.size.changed(default=0.04, suggested=0.04, help="Its thickness.")
+    size = Built.size.changed(default=0.04, help="Its thickness.")
 
     def structure(self) -> Structure:
         return strands.rope(*map(self.stored, ("span", "length", "segments", "pins", "end_weight")))
@@ -190,9 +190,9 @@ class Hair(_Limp, Shaped):
         modes=KEYED,
         group="Strands",
     )
-    bend_length = _Limp.bend_length.changed(default=0.1, suggested=0.1)
-    damping = Joined.damping.changed(default=3.0, suggested=3.0)
-    size = Built.size.changed(default=0.008, suggested=0.008, help="A strand's thickness.")
+    bend_length = _Limp.bend_length.changed(default=0.1)
+    damping = Joined.damping.changed(default=3.0)
+    size = Built.size.changed(default=0.008, help="A strand's thickness.")
 
     geometry, pose = Shaped.geometry, Shaped.pose
 
@@ -266,7 +266,7 @@ class Cloth(_Tearable, _Sheet):
     )  # fmt: skip
     strength = _Tearable.strength.changed(unit="N/m")
     # Enough while tethers bear its weight and it meets no collider.
-    solver_rate = Joined.solver_rate.changed(default=120.0, suggested=120.0)
+    solver_rate = Joined.solver_rate.changed(default=120.0)
     air_drag = Number(
         1.2, "How well it catches the air. The wind is that of Drag and Vortex nodes.",
         low=0, high=1e3, slider=(0, 3), **_MATERIAL,

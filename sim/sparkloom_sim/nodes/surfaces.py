@@ -74,7 +74,7 @@ class Strands(Emissive, Finish):
         unit="m", low=0, high=1e3, slider=(0, 0.2), when={"style": ("hair",)},
     )  # fmt: skip
     clump = share(0.4, "How far they draw together towards the tip.", when={"style": ("hair",)})
-    gloss = Finish.gloss.changed(default=0.4, suggested=0.4)
+    gloss = Finish.gloss.changed(default=0.4)
     mottle = mottle_size = None  # type: ignore[assignment]
 
     @classmethod

@@ -85,6 +85,8 @@ class Param(Generic[T]):
         """A copy, for a node type that shares this parameter with another but for some detail."""
         twin = copy.copy(self)
         vars(twin).update(attributes)
+        if attributes.get("default") is not None:
+            twin.suggested = twin.default
         return twin
 
     def applies(self, params: Mapping[str, Any]) -> bool:
