@@ -8,6 +8,7 @@ from sparkloom_sim.document import flattened
 
 MOST_PARTICLES = 4000  # in each emitter of the copy
 THINNING = 6
+MOST_THINNINGS = 6  # they cannot tame a wired rate or a chain reaction, but the cap does
 SHORTEST_GAP = 0.1  # seconds between sampled frames
 GAP_GROWTH = 0.08  # later gaps are this fraction of the time so far
 WORK_BUDGET = 1e8  # particle steps; counted rather than timed, so that every machine sees the same
@@ -36,9 +37,7 @@ def survey(simulation: Simulation, seek: Callable[[int], Frame] | None = None) -
     for emitter in capped:
         effect = effect.with_param(emitter, "cap", MOST_PARTICLES)
     copy = Simulation(effect, simulation.backend, memory_budget=0)
-    rounds = dict.fromkeys(
-        capped, 6
-    )  # thinning cannot tame a wired rate or a chain reaction, but the cap does
+    rounds = dict.fromkeys(capped, MOST_THINNINGS)
     while True:
         frames, full = _until_full(_samples(copy, copy.seek), [name for name in capped if rounds[name]])
         if not full:

@@ -30,9 +30,8 @@ from sparkloom_sim.geometry.shape import THICKNESS, Nearest, Sample, Segment, Sh
 from sparkloom_sim.geometry.triangles import Triangles
 
 T = TypeVar("T")
-_BoxTest = Callable[
-    [Vec3, Vec3, T], tuple[Expr, Expr]
-]  # given the best so far: whether it matters, and how far it is
+# Given a box and the best so far: whether it matters, and how far it is.
+_BoxTest = Callable[[Vec3, Vec3, T], tuple[Expr, Expr]]
 _WHOLE_TREE = 2**30  # a walk meets each node once, so it ends by itself
 
 

@@ -31,9 +31,7 @@ class Outcome(NamedTuple):
     killed: Expr = FALSE  # at the start of `leg`
     stuck_to: Expr = ZERO  # the collider's number, from 1
     anchor: Vec3 = ORIGIN  # the last place known to be legal at the end of the step
-    swept: Expr = (
-        ZERO  # the time at which `leg.position` is legal: that of the straight path, not the parabola
-    )
+    swept: Expr = ZERO  # the time at which `leg.position` is legal, on the straight path and not the parabola
     slid_on: Vec3 = ORIGIN  # the last contact's normal, unless it bounced
     contacts: Expr = ZERO
     unchecked: Expr = FALSE  # whether the leg still has to be swept

@@ -9,7 +9,7 @@ from sparkloom_sim.nodes.flight import Event, Flight
 from sparkloom_sim.nodes.interaction import Interaction, Surroundings
 from sparkloom_sim.nodes.particle import Hull
 from sparkloom_sim.nodes.roles import Watcher
-from sparkloom_sim.nodes.walls import walls_near
+from sparkloom_sim.nodes.walls import supports_near
 from sparkloom_sim.params import Number
 from sparkloom_sim.solvers import balls
 from sparkloom_sim.solvers.operator import Operator
@@ -55,7 +55,7 @@ class ParticleCollision(Interaction, Watcher):
         }
 
     def for_substep(self, surroundings: Surroundings) -> dict[str, Value]:
-        walls = walls_near(surroundings.colliders, self.ball_radius * (2 * balls.NEAR))
+        walls = supports_near(surroundings.colliders, self.ball_radius * (2 * balls.NEAR))
         values: dict[str, Value] = {}
         for names, wall in zip(balls.WALLS, walls, strict=False):
             parts = wall.gap, wall.normal, wall.velocity, self.grip(wall.friction)

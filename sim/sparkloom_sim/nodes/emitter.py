@@ -201,10 +201,8 @@ class Emitter(Emission, _Traits, _Launch, _Place, Timing, Source, Constraint):
         colour, size = self.colour, self.size
         if sample.colour is not None:
             colour = colour * sample.colour
-        if cause and self.inherit_colour:
-            colour = colour * cause.parent.colour.with_alpha(
-                1
-            )  # a parent that faded out has visible children
+        if cause and self.inherit_colour:  # a parent that faded out has visible children
+            colour = colour * cause.parent.colour.with_alpha(1)
         if cause and self.inherit_size:
             size = size * cause.parent.size
         return self.with_traits(colour, size)

@@ -163,9 +163,8 @@ class BlastWave(Force):
         # The share of the shell that overtakes the particle in a step, so a thin or fast one skips nobody.
         depth = (self.time - self.start) * self.speed - distance
         gain = maximum(self.speed - self.particle.velocity.dot(away), 0) * (step * 0.5)
-        width = maximum(
-            self.width, 2 * self.speed * step
-        )  # any thinner, and a kick could carry it through twice
+        # Any thinner, and a kick could carry it through twice.
+        width = maximum(self.width, 2 * self.speed * step)
         passed = smoothstep((depth + gain) / width) - smoothstep((depth - gain) / width)
         return Push(away * (self.kick * clamp(1 - distance / self.reach) * passed / step))
 

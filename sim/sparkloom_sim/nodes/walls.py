@@ -31,8 +31,8 @@ class Wall(NamedTuple):
     number: Expr  # its collider's place among those given, from 1
 
 
-def walls_near(colliders: Iterable[Collider], margin: Expr) -> list[Wall]:
-    """Of those that hold particles up."""
+def supports_near(colliders: Iterable[Collider], margin: Expr) -> list[Wall]:
+    """The walls of those colliders that hold particles up."""
     return obstacles_near([each for each in colliders if each.response in ("bounce", "stick")], margin)
 
 
