@@ -12,6 +12,7 @@ from sparkloom_render.atlas import Placement
 from sparkloom_render.gl.vertices import QuadBatch
 from sparkloom_sim import Layer
 from sparkloom_sim.nodes.materials import hiding
+from sparkloom_sim.nodes.scene import MOST_LIGHTS
 from sparkloom_sim.runtime.bands import bands_of
 from sparkloom_sim.runtime.props import RAMP_SAMPLES
 
@@ -56,6 +57,7 @@ SHADER_CONSTANTS = {
     **{f"STYLE_{flag.name}": flag.value for flag in Style},
     **{f"FACING_{name.upper()}": place for place, name in enumerate(_FACINGS)},
     "SETTING_COUNT": len(_SETTINGS),
+    "MOST_LIGHTS": MOST_LIGHTS,
     "RAMP_SAMPLES": RAMP_SAMPLES,
     "QUADS_IN_INSTANCE": QuadBatch.QUADS,
 }

@@ -4,8 +4,8 @@ uniform int lamp_count;
 #else
 const int lamp_count = 0;  // a software driver runs a loop's body even for no turns
 #endif
-uniform vec4 lamp_places[8];  // position and radius
-uniform vec3 lamp_lights[8];
+uniform vec4 lamp_places[MOST_LIGHTS];  // position and radius
+uniform vec3 lamp_lights[MOST_LIGHTS];
 
 // What a lamp gives a point, and the way towards it.
 vec3 lamp_light(int lamp, vec3 point, out vec3 direction) {
