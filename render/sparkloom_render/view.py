@@ -90,7 +90,7 @@ class View:
         return size[1] / 2 / self.half_height / (self.distance if self.orthographic else 1)
 
     def pixels_per_metre(self, point: ArrayLike, size: Size) -> float:
-        return self.focal_length(size) / (1 if self.orthographic else self.depth(point))
+        return self.focal_length(size) / (1 if self.orthographic else self.depth(point) or CLOSEST)
 
     def matrix(self, size: Size) -> Floats:
         """From world space to clip space. In perspective there is no far plane."""

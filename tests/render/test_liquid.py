@@ -162,3 +162,9 @@ def test_framing_keeps_every_particle_that_acts_on_others(monkeypatch):
     crowds = [one("stars", burst=50), node("mutual_gravity"), drawn], [one("dust", burst=50), drawn]
     *_, last = survey.survey(sl.Simulation(effect(*crowds, fps=10, duration=0.1)))
     assert len(last["dust"]) <= 20 and len(last["stars"]) == 50
+
+
+@pytest.mark.parametrize("shadows", [0, 1])
+def test_an_eye_that_is_at_its_target_sees_what_lies_ahead(renderer, shadows):
+    frame = staged([slab(), node("liquid")], [node("picture", shadows=shadows)])
+    assert light(renderer, frame, View(FRONT.position, FRONT.position, 90), channel=2)[100, 100] > 0.01
