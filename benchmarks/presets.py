@@ -19,10 +19,11 @@ import sys
 import tempfile
 import time
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import suppress
+from contextlib import AbstractContextManager, suppress
 from functools import partial
 from pathlib import Path
 from typing import Any, NamedTuple
+from unittest.mock import patch
 
 import sparkloom_sim as sl
 from measuring import header, in_own_process, row
@@ -136,6 +137,11 @@ def empty_the_cache(case: Case) -> None:
     compile_program.cache_clear()
 
 
+def never_seen(case: Case) -> AbstractContextManager[object]:
+    """Hides the cache on disk for a while, so that a rewire cannot find the kernels of the last case."""
+    return patch.dict(os.environ, XDG_CACHE_HOME=tempfile.mkdtemp(dir=case.folder))
+
+
 def shown(simulation: sl.Simulation, number: int) -> sl.Frame:
     deadline = now() + PATIENCE
     frame = simulation.seek(number, lambda: now() > deadline)
@@ -170,11 +176,14 @@ def in_python(case: Case, renderer: Any) -> Iterator[tuple[str, float]]:
     pick = partial(renderer.pick, second, view, PICTURE, PICTURE[0] / 2, PICTURE[1] / 2)
     pick()
     yield "pick", timed(pick)
-    for name, edit in edits(simulation).items():
-        yield (
-            name,
-            timed(lambda edit=edit: (simulation.update(edit(simulation.effect)), shown(simulation, PLAYED))),
-        )
+
+    def edited(edit: Callable[[sl.Effect], sl.Effect]) -> None:
+        simulation.update(edit(simulation.effect))
+        shown(simulation, PLAYED)
+
+    with never_seen(case):
+        for name, edit in edits(simulation).items():
+            yield name, timed(partial(edited, edit))
 
 
 def python_exports(case: Case, formats: Sequence[type[Format]]) -> Iterator[tuple[str, float]]:
@@ -242,8 +251,9 @@ def in_the_editor(case: Case, formats: Sequence[type[Format]], window: Any) -> I
     middle = viewport.rect().center()
     yield "pick", until_shown(partial(QTest.mouseClick, viewport, Qt.MouseButton.LeftButton, pos=middle))
     until_shown(partial(player.set_pick, None))
-    for name, edit in edits(sl.Simulation(window.document.effect)).items():
-        yield name, until_shown(partial(window.document.edit, name, edit))
+    with never_seen(case):
+        for name, edit in edits(sl.Simulation(window.document.effect)).items():
+            yield name, until_shown(partial(window.document.edit, name, edit))
     window.document.history.setClean()
     for kind in formats:
         spent = until_shown(
