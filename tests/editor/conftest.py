@@ -27,6 +27,13 @@ def own_profile(tmp_path, monkeypatch):
     monkeypatch.setenv(profile.FOLDER_VARIABLE, str(tmp_path / "profile"))
 
 
+@pytest.fixture(autouse=True)
+def idle_inspector(request, monkeypatch):
+    """It would build pages ahead of time, for nodes that most tests never select."""
+    if request.path.stem not in ("test_inspector", "test_random_editing", "soak"):
+        monkeypatch.setattr("sparkloom_editor.inspector.panel.PREPARE_EVERY_MS", 600_000)
+
+
 @pytest.fixture
 def clipboard(monkeypatch):
     """One that tests running beside this one cannot disturb."""

@@ -54,12 +54,6 @@ def leave(user):
     user.take_focus()
 
 
-@pytest.fixture(autouse=True)
-def idle_inspector(monkeypatch):
-    """It would build pages ahead of time, for nodes that these tests never select."""
-    monkeypatch.setattr("sparkloom_editor.inspector.panel.PREPARE_EVERY_MS", 600_000)
-
-
 @pytest.fixture
 def gate(monkeypatch):
     """Holds each export at its second frame, until it is opened or the export is interrupted."""
