@@ -77,7 +77,7 @@ def draw_and_export() -> bool:
 
 def stall(name: str, folder: str) -> tuple[float, float]:
     """Seconds to the first frame from an empty cache, and a timer's longest wait meanwhile, in ms."""
-    os.environ.update(NUMBA_CACHE_DIR=folder, SPARKLOOM_PROFILE=folder)
+    os.environ.update(XDG_CACHE_HOME=folder, SPARKLOOM_PROFILE=folder)
     from PySide6.QtCore import QEventLoop, QTimer
 
     from sparkloom_editor.app import put_input_first

@@ -16,24 +16,33 @@ def cache_folder(kind: str) -> Path:
 
 def remembered(kind: str, recipe: bytes, make: Callable[[], bytes]) -> bytes:
     """What `make` gives, which must depend only on `recipe`. A damaged or read-only cache only costs time."""
-    path = cache_folder(kind) / _digest(recipe).hex()
-    with suppress(OSError):
-        kept = path.read_bytes()
-        if kept[:16] == _digest(content := kept[16:]):
-            return content
-    content = make()
-    with suppress(OSError):
-        path.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
-        path.write_bytes(_digest(content) + content)  # the digest tells if it was cut short
-        if path.name.endswith("0"):  # now and then
-            _prune(list(path.parent.iterdir()))
+    if (content := recall(kind, recipe)) is None:
+        keep(kind, recipe, content := make())
     return content
 
 
-def _prune(entries: list[Path]) -> None:
-    if len(entries) > MOST_ENTRIES:
-        for old in sorted(entries, key=lambda entry: entry.stat().st_mtime)[: len(entries) // 2]:
-            old.unlink()
+def recall(kind: str, recipe: bytes) -> bytes | None:
+    with suppress(OSError):
+        kept = _entry(kind, recipe).read_bytes()
+        if kept[:16] == _digest(content := kept[16:]):
+            return content
+    return None
+
+
+def keep(kind: str, recipe: bytes, content: bytes) -> None:
+    path = _entry(kind, recipe)
+    with suppress(OSError):
+        path.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
+        with replacing(path) as stream:
+            stream.write(_digest(content) + content)
+        is_time_to_count = path.name.endswith("0")  # one time in sixteen
+        if is_time_to_count and len(entries := list(path.parent.iterdir())) > MOST_ENTRIES:
+            for old in sorted(entries, key=lambda entry: entry.stat().st_mtime)[: len(entries) // 2]:
+                old.unlink()
+
+
+def _entry(kind: str, recipe: bytes) -> Path:
+    return cache_folder(kind) / _digest(recipe).hex()
 
 
 def _digest(data: bytes) -> bytes:

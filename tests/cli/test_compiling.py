@@ -1,5 +1,3 @@
-import numba
-
 import sparkloom_sim as sl
 from sparkloom_sim.solvers.native import native
 
@@ -10,7 +8,7 @@ def double(number):
 
 def test_it_says_once_that_it_is_compiling_and_not_when_the_cache_serves(sparkloom, monkeypatch, tmp_path):
     seek, said = sl.Simulation.seek, []
-    monkeypatch.setattr(numba.config, "CACHE_DIR", str(tmp_path / "cache"))
+    monkeypatch.setattr("platformdirs.user_cache_path", lambda *_, **__: tmp_path / "cache")
 
     def solve_then_seek(*arguments):
         solver(1), solver(0.5)

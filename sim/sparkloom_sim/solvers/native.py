@@ -2,6 +2,8 @@
 
 import hashlib
 import inspect
+import pickle
+import sys
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor, wait
 from functools import cache
@@ -9,8 +11,9 @@ from pathlib import Path
 from typing import Any, TypeAlias, TypeVar
 
 import numba
-from numba.core import caching, event
+from numba.core import caching, compiler, event, serialize
 
+from sparkloom_sim.cache import keep, recall
 from sparkloom_sim.solvers import compiling
 
 # In native code: a float32, an integer of any width, and a complex64.
@@ -37,15 +40,25 @@ def _digest(folder: Path) -> bytes:
     return hashlib.sha256(b"".join(path.read_bytes() for path in sorted(folder.glob("*.py")))).digest()
 
 
-class _Cache(caching.FunctionCache):  # type: ignore[misc]
-    """Numba's own looks only at a function's file, and would keep helpers from others as they once were."""
+class _Cache(caching.NullCache):  # type: ignore[misc]
+    """Numba's own fails on a full or read-only disk, and misses a change to a helper in another file."""
 
     def __init__(self, function: Callable[..., Any]) -> None:
-        super().__init__(function)
-        self._sources = _digest(Path(inspect.getfile(function)).parent) + _digest(Path(__file__).parent)
+        sources = _digest(Path(inspect.getfile(function)).parent) + _digest(Path(__file__).parent)
+        self._identity = function.__module__, function.__qualname__, sources
 
-    def _index_key(self, *arguments: Any) -> tuple[Any, ...]:
-        return *super()._index_key(*arguments), self._sources
+    def load_overload(self, signature: Any, context: Any) -> Any:
+        context.refresh()
+        content = recall("solvers", self._recipe(signature, context.codegen()))
+        return compiler.CompileResult._rebuild(context, *pickle.loads(content)) if content else None
+
+    def save_overload(self, signature: Any, result: Any) -> None:
+        if not result.library.has_dynamic_globals:  # addresses that hold only in this process
+            keep("solvers", self._recipe(signature, result.codegen), serialize.dumps(result._reduce()))
+
+    def _recipe(self, signature: Any, codegen: Any) -> bytes:
+        tools = sys.version, numba.__version__, numba.config.BOUNDSCHECK, codegen.magic_tuple()
+        return repr((tools, self._identity, str(signature))).encode()
 
 
 def native(function: F) -> F:
