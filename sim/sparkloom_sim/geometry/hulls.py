@@ -10,6 +10,7 @@ from sparkloom_sim.geometry.facets import area_vectors, welded
 from sparkloom_sim.geometry.mesh_limits import check_simulable
 from sparkloom_sim.geometry.skin import unit
 from sparkloom_sim.geometry.solids import CELLS, FIELD, THINNEST, Array, Solid, balanced, moments, solid
+from sparkloom_sim.geometry.steady import first_greatest
 from sparkloom_sim.geometry.triangles import Triangles
 
 _SAMPLES = 4096
@@ -45,7 +46,7 @@ def from_mesh(triangles: Triangles, scale: tuple[float, ...], count: int) -> tup
 
     radius = min(2 * half.max() * _BALL, np.median(half) / 4)
     vertices = corners.reshape(-1, 3)
-    tips = vertices[[(vertices @ way).argmax() for way in _WAYS / np.maximum(half, radius)]]
+    tips = vertices[[first_greatest(vertices @ way) for way in _WAYS / np.maximum(half, radius)]]
     tips = tips[_far_apart(tips, 0, count * 2 // 3)]  # what it can rest on comes first
     candidates = np.concatenate([tips, points])
     balls = candidates[_far_apart(candidates, len(tips), count)]
@@ -119,7 +120,7 @@ def _field(corners: Array, faces: Array, points: Array, nodes: Array) -> tuple[A
 def _nearest(points: Array, others: Array) -> Array:
     halves = (others**2).sum(axis=1) / 2
     batches = np.array_split(points, len(points) // 64 + 1)
-    return np.concatenate([(batch @ others.T - halves).argmax(axis=1) for batch in batches])
+    return np.concatenate([first_greatest(batch @ others.T - halves) for batch in batches])
 
 
 def _far_apart(points: Array, kept: int, most: int) -> list[int]:

@@ -1,8 +1,4 @@
-"""The joints between rigid bodies.
-
-Their frames reach the solver unrounded, so nothing here uses numpy's matrix products or its `arctan2`, whose
-last bits depend on the processor.
-"""
+"""The joints between rigid bodies. Their frames reach the solver unrounded, so their maths is `steady`."""
 
 import math
 from functools import lru_cache
@@ -12,6 +8,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from sparkloom_sim.geometry.solids import Array
+from sparkloom_sim.geometry.steady import plain_length, plain_product
 
 # Places and frames are in each body's own coordinates. A frame's first column is the axis.
 JOINT = np.dtype(
@@ -33,17 +30,9 @@ JOINT = np.dtype(
 )
 
 
-def _product(left: Array, right: Array) -> Array:
-    return (left[:, :, None] * right).sum(axis=1)  # type: ignore[no-any-return]
-
-
-def _length(vector: ArrayLike) -> float:
-    return math.sqrt(np.square(vector).sum())
-
-
 def turned(axis: ArrayLike, degrees: float) -> Array:
-    skew, angle = np.cross(np.eye(3), np.divide(axis, _length(axis))), np.radians(degrees)
-    return np.eye(3) + np.sin(angle) * skew + _product((1 - np.cos(angle)) * skew, skew)  # type: ignore[no-any-return]
+    skew, angle = np.cross(np.eye(3), np.divide(axis, plain_length(axis))), np.radians(degrees)
+    return np.eye(3) + np.sin(angle) * skew + plain_product((1 - np.cos(angle)) * skew, skew)  # type: ignore[no-any-return]
 
 
 class Joining(NamedTuple):
@@ -66,8 +55,8 @@ def joint_between(joining: Joining, ends: ArrayLike, origins: Array, axes: Array
     frame, middle, made["swing"], made["twist"] = _frames(joining)
     made["one"], made["other"] = np.asarray(ends)
     made["place"], made["other_place"] = ((joining.position - origins)[:, :, None] * axes).sum(axis=1)
-    made["frame"] = _product(frame.T, axes[0]).ravel()
-    made["other_frame"] = _product(middle.T, axes[1]).ravel()
+    made["frame"] = plain_product(frame.T, axes[0]).ravel()
+    made["other_frame"] = plain_product(middle.T, axes[1]).ravel()
     made["is_hinge"], made["collides"] = joining.is_hinge, joining.collides
     return made
 
@@ -78,13 +67,13 @@ def _frames(joining: Joining) -> tuple[Array, Array, ArrayLike, ArrayLike]:
         is_free = degrees is None or degrees >= 180
         return (0, 0) if is_free else (np.cos(half := np.radians(degrees or 0) / 2), np.sin(half))
 
-    axis = np.divide(joining.axis, _length(joining.axis))
+    axis = np.divide(joining.axis, plain_length(joining.axis))
     mark = np.cross(axis, np.eye(3)[np.abs(axis).argmin()])
-    mark /= _length(mark)
+    mark /= plain_length(mark)
     frame, (low, high) = np.column_stack([axis, mark, np.cross(axis, mark)]), joining.twist or (-180, 180)
-    middle = _product(turned(axis, (low + high) / 2), frame)
+    middle = plain_product(turned(axis, (low + high) / 2), frame)
     if joining.lean:
         about = np.cross(axis, joining.lean)
-        angle = math.atan2(_length(about), (axis * joining.lean).sum())
-        middle = _product(turned(about, float(np.degrees(angle))), middle)
+        angle = math.atan2(plain_length(about), (axis * joining.lean).sum())
+        middle = plain_product(turned(about, float(np.degrees(angle))), middle)
     return frame, middle, limit(joining.swing), limit((high - low) / 2)

@@ -9,6 +9,7 @@ from sparkloom_sim.geometry import solids
 from sparkloom_sim.geometry.joints import Joining, joint_between, turned
 from sparkloom_sim.geometry.rigs import Copies, Part, Rig, rigged
 from sparkloom_sim.geometry.solids import Array
+from sparkloom_sim.geometry.steady import plain_length
 
 HEIGHT = 1.8
 _HIPS = np.array([0, 0.95, 0])  # above the soles
@@ -163,7 +164,7 @@ def mannequin(height: float, pose: str, copies: Copies) -> Rig:
                 joint := joint_between(joining, ends, centres[ends] * scale, np.array([axes, axes]))
             )
             # The torque, for each kilogram of the whole, that would hold all beyond it out level.
-            levers = [each.share * np.linalg.norm(each.centre - at) for each in _beyond(limb)]
+            levers = [each.share * plain_length(each.centre - at) for each in _beyond(limb)]
             joint["friction"] = _GRAVITY * sum(levers) * scale
             axes = parts[parent].axes @ turned((0, 0, 1), sideways) @ turned(_LEFT, forward)
             socket = parts[parent].origin + parts[parent].axes @ joint["other_place"][0]

@@ -10,7 +10,8 @@ import numpy as np
 from sparkloom_sim.errors import EffectError
 from sparkloom_sim.expr.trace import Table
 from sparkloom_sim.geometry.joints import JOINT, turned
-from sparkloom_sim.geometry.solids import Array, Solid, steadied
+from sparkloom_sim.geometry.solids import Array, Solid
+from sparkloom_sim.geometry.steady import steadied
 from sparkloom_sim.geometry.structure import Structure
 
 MOST_SITES, MOST_FACES = 200_000, 2_000_000  # of one source

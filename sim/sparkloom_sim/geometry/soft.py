@@ -8,6 +8,7 @@ from numpy.typing import NDArray
 
 from sparkloom_sim.geometry.facets import chequered_faces
 from sparkloom_sim.geometry.sheets import from_triangles
+from sparkloom_sim.geometry.steady import plain_tan
 from sparkloom_sim.geometry.structure import Structure
 
 SOFT_SHAPES = ("sphere", "box", "capsule", "cylinder", "torus")
@@ -29,7 +30,7 @@ def soft_shape(
         level *= np.abs(level).max(axis=-1, keepdims=True) / np.maximum(_length(level), 1e-30)
     elif shape != "box":
         core = corners.clip(radius - top, top - radius) * (0, 1, 0)
-        outward = np.tan((corners - core) / radius * np.pi / 4)  # equal angles, for even cells
+        outward = plain_tan((corners - core) / radius * np.pi / 4)  # equal angles, for even cells
         corners = core + outward / _length(outward) * radius
     return from_triangles(corners)
 

@@ -11,6 +11,7 @@ from numpy.typing import ArrayLike, NDArray
 
 from sparkloom_sim.geometry.facets import ring_triangles
 from sparkloom_sim.geometry.models import particle_model
+from sparkloom_sim.geometry.steady import first_greatest
 
 Array: TypeAlias = NDArray[Any]
 
@@ -46,29 +47,21 @@ class Solid(NamedTuple):
     field: Array = np.zeros(0, np.float32)
 
 
-def steadied(points: Array) -> Array:
-    """As float32, which hides how each processor rounds, and with 0 for what is only rounding error."""
-    return np.where(np.abs(points) > np.abs(points).max() * 1e-12, points, 0).astype(np.float32)
-
-
 def solid(shape: dict[str, Any], balls: Array, radii: ArrayLike, inner: Array, corners: Array) -> Solid:
     """`inner` sites only carry mass. Until it is `balanced`, all carry the same."""
     places = np.concatenate([balls, inner])
     sizes = np.concatenate([np.broadcast_to(radii, len(balls)), np.zeros(len(inner))])
-    first = _longest(places - places.mean(axis=0))
-    second = _longest(places - places[first])
-    third = _longest(np.cross(places - places[first], places[second] - places[first]))
+    first = first_greatest(np.linalg.norm(places - places.mean(axis=0), axis=1))
+    second = first_greatest(np.linalg.norm(places - places[first], axis=1))
+    third = first_greatest(
+        np.linalg.norm(np.cross(places - places[first], places[second] - places[first]), axis=1)
+    )
     order = list(dict.fromkeys([first, second, third, *range(len(places))]))
     record = np.zeros(1, SOLID)
     bound = max(np.linalg.norm(corners, axis=2).max(), (np.linalg.norm(places, axis=1) + sizes).max())
     for name, value in (shape | {"bound": bound}).items():
         record[name] = np.float32(value)
     return Solid(record, places[order], sizes[order], np.full(len(places), 1 / len(places)), corners)
-
-
-def _longest(vectors: Array) -> int:
-    """The first of those that tie, as they do in a symmetric body."""
-    return int(np.linalg.norm(vectors, axis=1).astype(np.float32).argmax())
 
 
 def balanced(body: Solid, centre: Array, spread: Array) -> Solid:

@@ -7,6 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from sparkloom_sim.errors import EffectError
+from sparkloom_sim.geometry.steady import plain_length
 from sparkloom_sim.geometry.structure import Structure
 
 MOST_HAIR_SITES = 500_000
@@ -19,11 +20,11 @@ def rope(
     span: tuple[float, ...], length: float | None, segments: int, pins: str, end_share: float
 ) -> Structure:
     """From the origin to `span`. `end_share` of the mass is a weight on its end."""
-    distance = float(np.linalg.norm(span))
+    distance = plain_length(span)
     length = distance if length is None else length
     along = np.array(span) / distance if distance else np.array([1.0, 0, 0])
     down = along * along[1] - (0, 1, 0)
-    down = down / np.linalg.norm(down) if np.linalg.norm(down) > 1e-3 else np.array([0, 0, 1.0])
+    down = down / plain_length(down) if plain_length(down) > 1e-3 else np.array([0, 0, 1.0])
     turn = _turn_of_arc(distance / length, segments) if length > distance else 0.0
     angles = (np.arange(segments) - (segments - 1) / 2)[:, None] * turn
     steps = (along * np.cos(angles) - down * np.sin(angles)) * ((length if turn else distance) / segments)
