@@ -33,12 +33,15 @@ def keep(kind: str, recipe: bytes, content: bytes) -> None:
     path = _entry(kind, recipe)
     with suppress(OSError):
         path.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
-        with replacing(path) as stream:
-            stream.write(_digest(content) + content)
-        is_time_to_count = path.name.endswith("0")  # one time in sixteen
-        if is_time_to_count and len(entries := list(path.parent.iterdir())) > MOST_ENTRIES:
-            for old in sorted(entries, key=lambda entry: entry.stat().st_mtime)[: len(entries) // 2]:
-                old.unlink()
+        path.write_bytes(_digest(content) + content)  # the digest tells if it was cut short
+        if path.name.endswith("0"):  # now and then
+            _prune(list(path.parent.iterdir()))
+
+
+def _prune(entries: list[Path]) -> None:
+    if len(entries) > MOST_ENTRIES:
+        for old in sorted(entries, key=lambda entry: entry.stat().st_mtime)[: len(entries) // 2]:
+            old.unlink()
 
 
 def _entry(kind: str, recipe: bytes) -> Path:
