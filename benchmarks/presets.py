@@ -30,6 +30,7 @@ from measuring import header, in_own_process, row
 from sparkloom_editor.exporting.request import RANGE, Request
 from sparkloom_render import FORMATS, View
 from sparkloom_sim.backends.fused import compile_program
+from sparkloom_sim.cache import cache_folder
 from sparkloom_sim.exchange.format import Format
 
 SCALES = (1, 10)
@@ -44,6 +45,7 @@ COUNTS = {
     "rope": {"segments": 10},
     "hair": {"strands": 10},
     "cloth": {"resolution": 10 ** (1 / 2)},
+    "ragdoll": {"rows": 10},
     "fluid": {"spacing": BIRTHS["fill"]},
 }
 
@@ -132,14 +134,22 @@ def timed(work: Callable[[], object]) -> float:
     return 1000 * (now() - start)
 
 
-def empty_the_cache(case: Case) -> None:
-    os.environ["XDG_CACHE_HOME"] = tempfile.mkdtemp(dir=case.folder)
+def empty_cache(case: Case) -> str:
+    """A folder for XDG_CACHE_HOME that holds only the solvers, which take minutes to compile."""
+    home = tempfile.mkdtemp(dir=case.folder)
+    Path(home, "sparkloom").mkdir()
+    Path(home, "sparkloom", "solvers").symlink_to(case.folder / "solvers")
+    return home
+
+
+def go_cold(case: Case) -> None:
+    os.environ["XDG_CACHE_HOME"] = empty_cache(case)
     compile_program.cache_clear()
 
 
 def never_seen(case: Case) -> AbstractContextManager[object]:
     """Hides the cache on disk for a while, so that a rewire cannot find the kernels of the last case."""
-    return patch.dict(os.environ, XDG_CACHE_HOME=tempfile.mkdtemp(dir=case.folder))
+    return patch.dict(os.environ, XDG_CACHE_HOME=empty_cache(case))
 
 
 def shown(simulation: sl.Simulation, number: int) -> sl.Frame:
@@ -156,9 +166,9 @@ def in_python(case: Case, renderer: Any) -> Iterator[tuple[str, float]]:
         opened[:] = [sl.Simulation(sl.load(case.file))]
 
     if case.scale == 1:  # the count changes no kernel
-        empty_the_cache(case)
+        go_cold(case)
         yield "open, cold cache", timed(open_it)
-        shown(opened[0], 1)  # loads what a process loads once
+        opened[0].seek(PLAYED).prepare()  # loads the solvers, however long that takes
     compile_program.cache_clear()
     yield "open", timed(open_it)
     (simulation,) = opened
@@ -201,7 +211,7 @@ def on_the_command_line(case: Case, formats: Sequence[type[Format]]) -> Iterator
 
     still = "render", case.file, "-o", case.folder / "still.png", "--frame", 0, "--size", EXPORTED_PICTURE
     if case.scale == 1:
-        empty_the_cache(case)
+        go_cold(case)
         yield "first frame, cold cache", sparkloom(*still)
     yield "first frame", sparkloom(*still)
     yield "check", sparkloom("check", case.file)
@@ -240,7 +250,7 @@ def in_the_editor(case: Case, formats: Sequence[type[Format]], window: Any) -> I
         player.go_to(0)
 
     if case.scale == 1:
-        empty_the_cache(case)
+        go_cold(case)
         yield "open, cold cache", until_shown(open_it)
     compile_program.cache_clear()
     yield "open", until_shown(open_it)
@@ -339,6 +349,9 @@ def main(folder: Path) -> None:
     os.environ.update(
         SPARKLOOM_PROFILE=str(folder), PYTHONDONTWRITEBYTECODE="", BENCHMARK_CPU_TIME="1" * options.cpu
     )
+
+    cache_folder("solvers").mkdir(mode=0o700, parents=True, exist_ok=True)
+    (folder / "solvers").symlink_to(cache_folder("solvers"))
 
     cases = [Case(name, scale, folder) for name in names for scale in SCALES]
     for case in cases:
