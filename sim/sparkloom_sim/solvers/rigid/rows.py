@@ -54,7 +54,7 @@ def _coupling(row: Any, other: Any) -> float:
 @inline
 def _speed(row: Any, one: Any, other: Any) -> float:
     linear = dot(vector(row.push), minus(vector(one.motion), vector(other.motion)))
-    return linear + (
+    return linear + (  # type: ignore[no-any-return]
         dot(vector_at(row.push, 3), vector_at(one.motion, 3))
         + dot(vector_at(row.push, 9), vector_at(other.motion, 3))
     )
