@@ -12,7 +12,9 @@ OWN_SCREEN = (
 
 
 def pytest_configure(config):
-    os.environ["XDG_CACHE_HOME"] = str(config.rootpath / ".pytest_cache" / "user")
+    cache = config.rootpath / ".pytest_cache" / "user"
+    cache.mkdir(parents=True, exist_ok=True)  # or Mesa complains
+    os.environ["XDG_CACHE_HOME"] = str(cache)
     gc.set_threshold(50_000, 20, 20)  # tracing makes millions of objects, and hardly a cycle
     # An X screen has one keyboard focus, so workers that run side by side each get a screen.
     if sys.platform == "linux" and "PYTEST_XDIST_WORKER" in os.environ:
