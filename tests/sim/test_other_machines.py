@@ -1,13 +1,15 @@
 """What differs between machines: the functions that a kernel may call, and the last bits of numpy's maths."""
 
+import platform
 import re
+from functools import cache
 
 import llvmlite.binding as llvm
 import numpy as np
 import pytest
 
 import sparkloom_sim as sl
-from sparkloom_sim.backends import fused
+from sparkloom_sim.backends import fused, native
 from sparkloom_sim.backends.llvm_source import llvm_source
 from sparkloom_sim.geometry import mannequin, solids
 from sparkloom_sim.geometry.rigs import Copies, Part, rigged
@@ -54,3 +56,15 @@ def test_a_rigid_body_does_not_depend_on_how_a_processor_rounds(shape, monkeypat
     for module, name in ((np, "exp"), (np.linalg, "det"), (np.linalg, "solve")):
         monkeypatch.setattr(module, name, unsteady(getattr(module, name)))
     assert [digest() for _ in range(3)] == [usual] * 3
+
+
+@pytest.mark.skipif(platform.machine() != "x86_64", reason="runs code for an early x86-64")
+def test_the_oldest_processor_and_the_widest_vectors_give_the_same_bits(monkeypatch):
+    def positions(backend):
+        return sl.Simulation(sl.load(sl.presets()["fountain"]), backend).seek(130)["jet"].position.tobytes()
+
+    target = native._host()[0]
+    monkeypatch.setattr(native, "_host", lambda: (target, "x86-64", ""))
+    monkeypatch.setattr(fused, "vector_lanes", lambda: 16)
+    monkeypatch.setattr(fused, "compile_program", cache(fused.compile_program.__wrapped__))
+    assert positions("fused") == positions("numpy")
