@@ -72,7 +72,8 @@ def gl_objects(viewport):
     names = range(1, max(texture, buffer, program) + 1000)
     count = sum(bool(getattr(GL, f"glIs{kind}")(name)) for kind in GL_KINDS for name in names)
     viewport.doneCurrent()
-    return count - len(viewport._renderer._programs._built)  # one for each variant of a shader, so bounded
+    # A program and its two shaders are kept for each variant, of which there are only so many.
+    return count - 3 * len(viewport._renderer._programs._built)
 
 
 def growth(readings):
