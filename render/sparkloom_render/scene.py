@@ -20,8 +20,6 @@ from sparkloom_render.solids import Solids
 from sparkloom_render.stage import Params, Stage, Unit
 from sparkloom_render.sunlight import sunlight_through
 from sparkloom_sim import Frame, Layer
-from sparkloom_sim.nodes import catalogue
-from sparkloom_sim.nodes.materials import Solid
 from sparkloom_sim.nodes.scene import MOST_LIGHTS
 from sparkloom_sim.runtime.props import default_params
 
@@ -73,7 +71,7 @@ class Scene:
         )
         self.liquids.load(liquids)
         self.solids.skins.load([layer for layer in layers if layer.type in SKINNED], share)
-        self.solids.load([prop.params for prop in props if issubclass(catalogue()[prop.type], Solid)], meshes)
+        self.solids.load([prop.params for prop in props if prop.is_scenery], meshes)
         if any(run.params["lit"] for run in quads):
             shares, self._world_to_sunlight = sunlight_through(quads, self.picture["sun_direction"])
             self._sunlight.upload_volume(shares)

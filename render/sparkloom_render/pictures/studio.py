@@ -18,8 +18,6 @@ from sparkloom_render.pictures.format import PictureFormat
 from sparkloom_render.renderer import Renderer
 from sparkloom_render.view import Size, View
 from sparkloom_sim import ExportError, Frame
-from sparkloom_sim.nodes import catalogue
-from sparkloom_sim.nodes.materials import Solid
 
 
 class Studio:
@@ -45,9 +43,7 @@ class Studio:
         frame = self._rehearsal.frame(number)
         if self._options["scenery"]:
             return frame
-        return replace(
-            frame, props=tuple(prop for prop in frame.props if not issubclass(catalogue()[prop.type], Solid))
-        )
+        return replace(frame, props=tuple(prop for prop in frame.props if not prop.is_scenery))
 
     def fit_to_all(self) -> None:
         """Makes the fitted view hold all of the export's pictures."""

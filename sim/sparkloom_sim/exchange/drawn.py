@@ -4,8 +4,6 @@ from collections.abc import Iterator
 
 from sparkloom_sim.compiler import Pipeline
 from sparkloom_sim.errors import Diagnostic
-from sparkloom_sim.nodes import catalogue
-from sparkloom_sim.nodes.materials import Solid
 from sparkloom_sim.runtime.props import Params, Prop
 from sparkloom_sim.runtime.simulation import Simulation
 
@@ -39,8 +37,9 @@ class Drawn:
 
     def surroundings_lost(self) -> Iterator[Diagnostic]:
         """For a format that carries particles into someone else's scene."""
-        for node, type, params in self.props:
-            if issubclass(catalogue()[type], Solid):
+        for prop in self.props:
+            node, type, params = prop
+            if prop.is_scenery:
                 yield loss(node, "scenery is left out.")
             elif type == "light":
                 yield loss(node, "lights are left out.")

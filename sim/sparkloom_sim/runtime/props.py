@@ -13,6 +13,8 @@ from sparkloom_sim.compiler import compile_effect
 from sparkloom_sim.compiler.presentation import ALONG, Presentation
 from sparkloom_sim.document import Effect
 from sparkloom_sim.expr.vectors import leaves
+from sparkloom_sim.nodes import catalogue
+from sparkloom_sim.nodes.materials import Solid
 
 RAMP_SAMPLES = 65
 
@@ -53,6 +55,10 @@ class Prop(NamedTuple):
     node: str
     type: str
     params: Mapping[str, Any]
+
+    @property
+    def is_scenery(self) -> bool:
+        return issubclass(catalogue()[self.type], Solid)
 
 
 @cache
