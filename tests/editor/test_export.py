@@ -314,6 +314,18 @@ def test_one_key_exports_again_with_each_effects_own_settings(user, tmp_path):
     assert user.exported().startswith("Wrote") and not user.window.notices.shown
 
 
+def test_one_effects_warnings_go_when_another_opens(user):
+    user.start_with(brief(small_fountain()))
+    user.open_export("usd")
+    user.export()
+    leave(user)
+    user.press("Ctrl+Shift+E")
+    user.exported()
+    assert "export" in user.window.notices.shown
+    user.start_with(card())
+    assert not user.window.notices.shown and user.window.exports.run is None
+
+
 def test_a_copy_saved_under_another_name_asks_before_it_replaces_the_originals_export(user, tmp_path):
     dialog = small(user, card(), "gif")
     leave(user)

@@ -101,6 +101,13 @@ def test_a_click_between_particles_picks_the_cloth_and_not_the_wall_behind(user)
     assert lines["Age"] == "0.500 s"
 
 
+def test_the_card_of_a_bodys_particle_says_that_it_is_only_a_part(user):
+    frame = user.start_with(seen(("box", "rigid_body", {}), ("skin", "surface", {})))
+    user.player.set_pick(Pick("box", 3))
+    user.shown_frame()
+    assert card_lines(user)["One point of"] == f"body 1 of 1, which has {len(frame['box'])}"
+
+
 def test_the_path_of_a_solved_particle_follows_the_playhead(user):
     user.start_with(seen(("rope", "rope", {"segments": 4}), FALL, ("cord", "strands", {})), frame=60)
     user.player.set_pick(Pick("rope", 4))

@@ -109,6 +109,14 @@ def test_a_selected_force_or_its_region_shows_the_field(user):
     assert guides.findings.arrows is None
 
 
+def test_the_field_of_a_force_that_was_selected_only_briefly_does_not_stay(user):
+    user.start_with(small_fountain())
+    user.window.document.select(["gravity"])
+    user.window.document.select(["draw"])
+    user.shown_frame()
+    assert user.window.viewport.guides.findings.arrows is None
+
+
 def test_a_dropped_mesh_stands_where_it_fell_in_the_stream_and_at_a_sensible_size(user, tmp_path):
     trimesh.creation.box((1000, 1000, 1000)).export(tmp_path / "crate.stl")  # in millimetres
     user.start_with(small_fountain().with_node("eye", "camera", position=[0, 4, 7]))

@@ -98,6 +98,11 @@ class Exports(QObject):
 
     def _forget(self) -> None:
         self._memory = Memory()
+        if not self.is_busy:  # its result would pass for the new effect's
+            self.run = None
+            self._notices.withdraw(TOPIC)
+            if self._has_dialog:
+                self.dialog.follow(None)
 
     def _follow_file(self) -> None:
         self._memory.belong_to(self._files.path)

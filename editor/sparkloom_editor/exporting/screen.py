@@ -150,7 +150,7 @@ class Screen(QWidget):
             return [*facts, reel.failure]
         if count > 1:
             frames = f"{'The first ' * reel.is_cut_short}{count:,} frames"
-            facts += [frames, f"{local_number(reel.fps, 4)} a second"]
+            facts += [frames, f"{local_number(reel.fps, 4)} fps"]
         return facts
 
     def _show_slide(self) -> None:

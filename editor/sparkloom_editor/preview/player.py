@@ -2,6 +2,7 @@
 
 import math
 import time
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -195,6 +196,9 @@ class Player(QObject):
     def _receive(self, result: Result) -> None:
         if result.request.opening != self._opening:
             return
+        if not result.answers.keys() <= self._questions.keys():  # one was withdrawn meanwhile
+            wanted = {topic: answer for topic, answer in result.answers.items() if topic in self._questions}
+            result = replace(result, answers=wanted)
         self.result = result
         self.answered.emit(result)
         self.cache_changed.emit(result.cached)

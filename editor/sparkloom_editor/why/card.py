@@ -105,6 +105,12 @@ class ParticleCard(Card):
         else:
             self.title.setText(f"{self._name(pick.emitter)} #{pick.id}")
             lines = self._attributes(values) if values else [("Not alive", "at this frame")]
+            if values and result.frame and (structure := result.frame[pick.emitter].structure):
+                lines[:0] = [
+                    ("One point of", f"body {number} of {len(structure.bodies)}, which has {past - first}")
+                    for number, (first, past) in enumerate(structure.bodies.tolist(), start=1)
+                    if first <= pick.id < past
+                ]
             lines += self._fate(self._player.story)
             if values and values.get("parent", -1) >= 0:
                 self._set_parent(Pick(values["parent_emitter"], values["parent"]))

@@ -135,7 +135,11 @@ class Flipbook(StillFormat):
                     clipped.add(index)
             yield self._padded(tile)
         if clipped:
-            remedy = "Turn scenery off, or add a Camera." if is_fitted else "Turn fit on, or move the Camera."
+            remedy = (
+                "Turn scenery off, or add a Camera."
+                if is_fitted
+                else "Turn fit on and scenery off, or move the Camera."
+            )
             message = f"the edge clips {len(clipped)} of {self.count} tiles, from tile {min(clipped)}."
             self.job.report(Diagnostic("", "warning", f"{message} {remedy}"))
 
