@@ -31,7 +31,7 @@ BEST_MOMENTS = {
     "ragdoll": 1,
     "sparks": 2,
 }
-ON_THE_SHEET = ("campfire", "explosion", "portal", "waterfall", "sparks", "planet_fire", "cloud", "firework")
+ON_THE_SHEET = ("campfire", "explosion", "portal", "firework", "flag", "dam_break", "ragdoll", "galaxy")
 INTRODUCTION = """# Gallery
 
 `sparkloom NAME` opens a preset, and `sparkloom render NAME -o NAME.png` draws it.

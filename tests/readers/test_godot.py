@@ -67,7 +67,11 @@ def as_far_as_godot_goes(effect):
 def test_a_preset_moves_and_looks_as_it_does_here(name, played, tmp_path, record_property):
     effect = as_far_as_godot_goes(sl.load(presets()[name]))
     if any("left out" in loss.message for loss in GodotScene(Job(effect, Path("effect.tscn")), {}).losses()):
-        played(effect, [1], size=SIZE, fps=6)  # what is left of it must still run
+        if name in ("chain", "flag", "hair", "ragdoll"):  # structures alone
+            with pytest.raises(sl.ExportError, match="would show no particles"):
+                played(effect, [1])
+        else:
+            played(effect, [1], size=SIZE, fps=6)  # what is left of it must still run
         return
     number = BUSY.get(name, 10 if effect.settings.loop else 60)
     frame, (seen,) = sl.Simulation(effect).seek(number), played(effect, [number // 10], size=SIZE, fps=6)
