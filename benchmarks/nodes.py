@@ -12,6 +12,7 @@ from fountain import CHAIN, Player, fountain, measure
 from measuring import header, in_own_process, row, time_steps, verdict
 from sparkloom_sim.nodes import PARTICLES, Family, catalogue
 from sparkloom_sim.nodes.integrators import INTEGRATORS
+from sparkloom_sim.nodes.interaction import Interaction
 from sparkloom_sim.params import Asset
 
 ALIVE = 100_000
@@ -32,6 +33,8 @@ def write_terrain(path: Path) -> None:
 def with_node(type: str, mesh: Path) -> sl.Effect | None:
     """A bare falling fountain with one more node at work. Values drive a force; events have a listener."""
     declaration = catalogue()[type]
+    if issubclass(declaration, Interaction):  # each has a benchmark of its own, in a scene that suits it
+        return None
     assets = {name: param for name, param in declaration.params.items() if isinstance(param, Asset)}
     params = {name: mesh for name, param in assets.items() if ".ply" in param.suffixes} | SETTINGS.get(
         type, {}
